@@ -1,0 +1,160 @@
+"""The daemon's client. Use one in each thread."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from foleyd.bridge import protocol
+from foleyd.bridge.channel import Channel
+from foleyd.bridge.edits import Edit
+from foleyd.bridge.errors import Cancelled, FoleydError, Refused
+from foleyd.bridge.home import Home
+from foleyd.bridge.launch import ensure_running, is_running
+from foleyd.bridge.model import refusing_invalid
+from foleyd.bridge.plan import Plan
+from foleyd.bridge.protocol import DaemonStatus, Envelope, Result
+
+Location = str | PathLike[str]
+OnProgress = Callable[[str, float], None]
+
+_ATTEMPTS = 3
+_ERRORS = {error.status: error for error in (Refused, Cancelled, FoleydError)}
+
+
+class Client:
+    """Starts the daemon when it is needed. Raises `Refused` when nothing was changed, with the cause."""
+
+    def __init__(self, home: Location | None = None, on_progress: OnProgress | None = None) -> None:
+        self.home = Home(Path(home) if home else None)
+        self.on_progress = on_progress
+        self._channel: Channel | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._channel:
+            self._channel.close()
+            self._channel = None
+
+    def run(
+        self,
+        picture: Location,
+        project: Location,
+        *,
+        plan: Plan | None = None,
+        media: Location | None = None,
+        rate: Fraction | None = None,
+        spotter: str = "local",
+        engine: str = "auto",
+        wait: bool = True,
+    ) -> Result:
+        """Give a video or a timeline its foley, or conform the project to a new cut of it."""
+        paths = _absolute(picture=picture, project=project, media=media)
+        return Result(
+            **self.ask("run", **paths, plan=plan, rate=rate, spotter=spotter, engine=engine, wait=wait)
+        )
+
+    def spot(
+        self,
+        picture: Location,
+        *,
+        media: Location | None = None,
+        rate: Fraction | None = None,
+        spotter: str = "local",
+    ) -> protocol.Spotted:
+        return protocol.Spotted(
+            **self.ask("spot", **_absolute(picture=picture, media=media), rate=rate, spotter=spotter)
+        )
+
+    def apply(
+        self,
+        project: Location,
+        *edits: Edit,
+        base: int | None = None,
+        wait: bool = False,
+        with_plan: bool = False,
+    ) -> Result:
+        """Make one revision. Returns once it and its event files are durable; the mix follows."""
+        options: dict[str, Any] = {"edits": edits, "base": base, "wait": wait, "with_plan": with_plan}
+        return Result(**self.ask("apply", **_absolute(project=project), **options))
+
+    def sync(self, project: Location, file: Location, *, wait: bool = True) -> Result:
+        return Result(**self.ask("sync", **_absolute(project=project, file=file), wait=wait))
+
+    def undo(self, project: Location, *, wait: bool = True) -> Result:
+        return Result(**self.ask("undo", **_absolute(project=project), wait=wait))
+
+    def redo(self, project: Location, *, wait: bool = True) -> Result:
+        return Result(**self.ask("redo", **_absolute(project=project), wait=wait))
+
+    def show(self, project: Location, *, wait: bool = True) -> Result:
+        return Result(**self.ask("show", **_absolute(project=project), wait=wait))
+
+    def sound(
+        self, text: str, seconds: float, file: Location, *, seed: int = 0, engine: str = "auto"
+    ) -> protocol.SoundMade:
+        made = self.ask("sound", **_absolute(file=file), text=text, seconds=seconds, seed=seed, engine=engine)
+        return protocol.SoundMade(**made)
+
+    def inspect(self, timeline: Location, *, rate: Fraction | None = None) -> protocol.Inspection:
+        return protocol.Inspection(**self.ask("inspect", **_absolute(file=timeline), rate=rate))
+
+    def cancel(self, request_id: str) -> None:
+        self.ask("cancel", job=request_id)
+
+    def start(self) -> DaemonStatus:
+        return DaemonStatus(**self.ask("status"))
+
+    def status(self) -> DaemonStatus:
+        """With a `pid` of None if no daemon is running."""
+        return self.start() if is_running(self.home) else DaemonStatus(pid=None)
+
+    def stop(self) -> DaemonStatus:
+        """Stop the daemon, once it has brought deliverables up to date."""
+        if not is_running(self.home):
+            return DaemonStatus(pid=None)
+        stopped = DaemonStatus(**self.ask("stop"))
+        self.close()
+        while is_running(self.home) and (other := self.home.connection()) and other.pid == stopped.pid:
+            time.sleep(0.02)
+        return stopped
+
+    def ask(self, op: str, *, request_id: str | None = None, **fields: Any) -> Any:
+        """Send any request of the protocol and return its result as JSON data."""
+        with refusing_invalid(f"the {op} request"):
+            named = {"id": request_id} if request_id else {}
+            envelope = Envelope.model_validate({"request": {"op": op, **fields}, **named})
+        for _ in range(_ATTEMPTS):
+            try:
+                return self._exchange(envelope)
+            except ConnectionError:
+                # Sending again is safe: the daemon applies an id once, even across a restart.
+                self.close()
+            except KeyboardInterrupt:
+                with suppress(ConnectionError):
+                    self._exchange(Envelope(request=protocol.Cancel(job=envelope.id)))
+                raise
+        raise FoleydError(f"the daemon stopped during the request; see {self.home.log}")
+
+    def _exchange(self, envelope: Envelope) -> Any:
+        self._channel = self._channel or Channel(ensure_running(self.home))
+        for reply in self._channel.replies(envelope):
+            if reply.status in _ERRORS:
+                raise _ERRORS[reply.status](reply.message)
+            if reply.status == "done":
+                return reply.result
+            if self.on_progress:
+                self.on_progress(reply.message, reply.fraction)
+        return None
+
+
+def _absolute(**paths: Location | None) -> dict[str, Any]:
+    return {name: Path(path).absolute() for name, path in paths.items() if path is not None}

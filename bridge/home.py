@@ -1,0 +1,40 @@
+"""Where one user's daemon keeps its address, settings and caches."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from foleyd.bridge.model import Model
+
+
+class Connection(Model):
+    """How to reach a running daemon. Whoever can read this can command it."""
+
+    protocol: int
+    pid: int
+    address: str
+    server_key: str
+    client_key: str
+    client_secret: str
+
+
+class Home:
+    def __init__(self, folder: Path | None = None) -> None:
+        chosen = folder or os.environ.get("FOLEYD_HOME") or platformdirs.user_data_dir("foleyd", False)
+        self.folder = Path(chosen).expanduser().absolute()
+        self.connection_file = self.folder / "connection.json"
+        self.daemon_lock = self.folder / "daemon.lock"
+        self.start_lock = self.folder / "start.lock"
+        self.log = self.folder / "daemon.log"
+        self.mailbox = self.folder / "mailbox"
+        self.installed_file = self.folder / "installed.json"
+
+    def create(self) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def connection(self) -> Connection | None:
+        try:
+            return Connection.model_validate_json(self.connection_file.read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None

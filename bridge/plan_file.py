@@ -1,0 +1,27 @@
+"""Plans as JSON files."""
+
+import json
+from pathlib import Path
+
+from foleyd.bridge.errors import Refused
+from foleyd.bridge.model import refusing_invalid
+from foleyd.bridge.plan import Plan
+from foleyd.bridge.textfiles import read_text
+
+
+def parse_plan(text: str, name: str) -> Plan:
+    """A plan, or the plan in a command's `--json` output."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"{name} is not valid JSON: {error}") from None
+    with refusing_invalid(f"the plan in {name}"):
+        return Plan.model_validate(data.get("plan", data) if isinstance(data, dict) else data)
+
+
+def read_plan(path: Path) -> Plan:
+    return parse_plan(read_text(path), path.name)
+
+
+def plan_text(plan: Plan) -> str:
+    return plan.model_dump_json(indent=2) + "\n"

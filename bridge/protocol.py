@@ -1,0 +1,216 @@
+"""The daemon's requests and replies. docs/protocol.md describes the exchange."""
+
+import uuid
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from foleyd.bridge.edits import Edit
+from foleyd.bridge.model import Model, Seconds
+from foleyd.bridge.plan import LONGEST_EVENT_SECONDS, Origin, Plan
+from foleyd.bridge.snapshot import HostItem, Snapshot
+
+PROTOCOL_VERSION = 1
+LARGEST_MESSAGE = 256 << 20
+
+
+def _absolute(path: Path) -> Path:
+    if not path.is_absolute():
+        raise ValueError("the path must be absolute")
+    return path
+
+
+AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
+Rate = Annotated[Fraction, Field(ge=1, le=1000)]
+SpotterName = Literal["local"]
+EngineName = Literal["auto", "physical"]
+
+
+class Status(Model):
+    op: Literal["status"] = "status"
+
+
+class Stop(Model):
+    op: Literal["stop"] = "stop"
+
+
+class Cancel(Model):
+    op: Literal["cancel"] = "cancel"
+    job: str
+
+
+class OnProject(Model):
+    project: AbsolutePath
+    wait: bool = Field(True, description="Reply only when the mix and the other deliverables are up to date")
+    with_plan: bool = True
+
+
+class OfPicture(Model):
+    picture: AbsolutePath
+    media: AbsolutePath | None = Field(
+        None, description="A folder in which to find a timeline's offline media"
+    )
+    rate: Rate | None = Field(None, description="An EDL's frame rate")
+    spotter: SpotterName = "local"
+
+
+class Run(OnProject, OfPicture):
+    op: Literal["run"] = "run"
+    plan: Plan | None = None
+    engine: EngineName = "auto"
+
+
+class Spot(OfPicture):
+    op: Literal["spot"] = "spot"
+
+
+class Apply(OnProject):
+    op: Literal["apply"] = "apply"
+    edits: tuple[Edit, ...]
+    base: int | None = Field(None, description="The revision that the edits were made against")
+
+
+class Sync(OnProject):
+    op: Literal["sync"] = "sync"
+    file: AbsolutePath
+
+
+class Undo(OnProject):
+    op: Literal["undo"] = "undo"
+
+
+class Redo(OnProject):
+    op: Literal["redo"] = "redo"
+
+
+class Show(OnProject):
+    op: Literal["show"] = "show"
+
+
+class MakeSound(Model):
+    op: Literal["sound"] = "sound"
+    text: Annotated[str, Field(max_length=1000, pattern=r"\w")]
+    seconds: Annotated[float, Field(ge=0.01, le=LONGEST_EVENT_SECONDS)]
+    file: AbsolutePath
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    engine: EngineName = "auto"
+
+
+class Inspect(Model):
+    op: Literal["inspect"] = "inspect"
+    file: AbsolutePath
+    rate: Rate | None = None
+
+
+class Abilities(Model):
+    """What a live host's script can do to an item. The rest is baked into a variant of the file."""
+
+    edits_in_place: bool = True  # otherwise items are replaced, on whole frames
+    names: bool = True
+    levels: frozenset[Literal["gain_db", "pan", "pitch", "fade_in", "fade_out"]] = frozenset(
+        ("gain_db", "pan", "pitch", "fade_in", "fade_out")
+    )
+
+
+class Host(Model):
+    """A live host sends all that it holds. The daemon syncs, does the action, and says what to change."""
+
+    op: Literal["host"] = "host"
+    action: Literal["sync", "add", "retake", "new_event", "instruct", "self_test"] = "sync"
+    snapshot: Snapshot
+    abilities: Abilities = Abilities()
+    project: str = Field("", description="The folder from the last reply, if the document kept it")
+    document: str = Field("", description="The host's saved file, beside which a new project is made")
+    export: str = Field("", description="An OTIO export in the mailbox, for levels that the API hides")
+    skipped: tuple[str, ...] = Field((), description="Events whose changes in the last reply were not made")
+    spans: tuple[tuple[Seconds, Seconds], ...] = ()
+    selection: tuple[str, ...] = ()
+    text: Annotated[str, Field(max_length=10_000)] = ""
+
+
+Request = Annotated[
+    Status | Stop | Cancel | Run | Spot | Apply | Sync | Undo | Redo | Show | MakeSound | Inspect | Host,
+    Field(discriminator="op"),
+]
+
+
+class Envelope(Model):
+    """A request with the same `id` is applied once, however often it is sent."""
+
+    protocol: int = PROTOCOL_VERSION
+    id: Annotated[str, Field(min_length=1, max_length=100)] = Field(default_factory=lambda: uuid.uuid4().hex)
+    request: Request
+
+
+class Reply(Model):
+    id: str
+    status: Literal["progress", "done", "refused", "cancelled", "failed"]
+    message: str = ""
+    fraction: float = 0
+    result: Any = None
+
+
+class Loudness(Model):
+    """Of `mix.wav`. Null figures mean silence."""
+
+    lufs: float | None
+    true_peak_db: float | None
+    shared_gain_db: float
+
+
+class Result(Model):
+    plan: Plan | None = None
+    revision: int
+    changed: tuple[str, ...] = ()
+    synthesized: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    loudness: Loudness | None = None
+
+
+class Spotted(Model):
+    plan: Plan
+    notes: tuple[str, ...] = ()
+
+
+class DaemonStatus(Model):
+    pid: int | None
+    version: str = ""
+    jobs: dict[str, str] = Field(default_factory=dict)
+
+
+class SoundMade(Model):
+    origin: Origin
+    source: str
+    path: str
+
+
+class Inspection(Model):
+    name: str
+    rate: Fraction | None
+    items: list[HostItem]
+
+
+class Step(Model):
+    """With a `key`, change or remove that item; without, add one. `values` are fields of a host item."""
+
+    do: Literal["add", "set", "replace", "add_take", "remove"]
+    key: str = ""
+    values: dict[str, str | float | bool] = Field(default_factory=dict)
+
+
+class Change(Model):
+    """A host makes all of one event's steps, or reports the event as skipped."""
+
+    event: str
+    steps: tuple[Step, ...]
+
+
+class HostReply(Model):
+    project: str
+    stamp: str
+    changes: tuple[Change, ...]
+    changed: tuple[str, ...]
+    synthesized: tuple[str, ...]
+    notes: tuple[str, ...]
