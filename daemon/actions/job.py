@@ -1,0 +1,103 @@
+"""What an action has to work with, and the steps that most actions share."""
+
+import shutil
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from foleyd.bridge.conform import listed
+from foleyd.bridge.draft import Draft
+from foleyd.bridge.errors import Cancelled, FoleydError
+from foleyd.bridge.home import Home
+from foleyd.bridge.plan import Event, Plan, Take
+from foleyd.bridge.protocol import EngineName, OnProject, Result
+from foleyd.bridge.words import recipe
+from foleyd.daemon.actions.deliveries import Deliveries
+from foleyd.daemon.engines.choice import engines_for, request_for, sound_or_gap
+from foleyd.daemon.progress import Report
+from foleyd.daemon.project.database import STATE_FOLDER
+from foleyd.daemon.project.project import Project, open_project
+from foleyd.daemon.project.takes import write_take
+from foleyd.daemon.workers import Workers
+
+
+class Services:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.models = Workers(most=1, niceness=2)
+        self.media = Workers(most=2, niceness=5)
+        self.deliveries = Deliveries(self.media, home.folder / "owed")
+        self.new_picture_locks: dict[Path, threading.Lock] = defaultdict(threading.Lock)
+
+    def retire_idle_workers(self) -> None:
+        self.models.retire_idle()
+        self.media.retire_idle()
+
+
+@dataclass
+class Job:
+    id: str
+    report: Report
+    services: Services
+
+    def revise(
+        self,
+        project: Project,
+        label: str,
+        change: Callable[[Draft], None],
+        record: Callable[[Plan], None] = lambda plan: None,
+        engine: EngineName = "auto",
+    ) -> Result:
+        gaps: list[str] = []
+
+        def make_takes(events: list[Event], plan: Plan) -> list[Take]:
+            takes = []
+            for index, event in enumerate(events):
+                self.report("Making sounds", index / len(events))
+                sound = sound_or_gap(request_for(event, plan.style), engines_for(engine))
+                rate = float(plan.picture.rate) if plan.picture else None
+                takes.append(write_take(project.folder, event, recipe(event, plan.style), sound, rate))
+                gaps.extend([event.id] if sound.origin == "none" else [])
+            return takes
+
+        result = project.revise(self.id, label, change, make_takes, record)
+        self.services.deliveries.soon(project.folder)
+        silent = [f"no engine can make {listed(gaps)}: left silent and marked"] if gaps else []
+        return result.but(notes=[*result.notes, *silent])
+
+    def finish(self, request: OnProject, project: Project, result: Result) -> Result:
+        if request.wait:
+            try:
+                delivered = self.services.deliveries.now(project.folder, self.report)
+            except Cancelled:
+                self.services.deliveries.soon(project.folder)
+                raise
+            except (FoleydError, OSError) as error:
+                raise FoleydError(
+                    f"the plan is saved, but its deliverables are not up to date: {error}"
+                ) from error
+            result = result.but(loudness=delivered.loudness, notes=[*result.notes, *delivered.notes])
+        return result.model_copy(update={"plan": project.plan()}) if request.with_plan else result
+
+    @contextmanager
+    def taking_picture(self, folder: Path) -> Iterator[Project]:
+        """Open or make a project, for one such job at a time. A project that comes to nothing is removed."""
+        lock = self.services.new_picture_locks[folder]
+        while not lock.acquire(timeout=0.1):
+            self.report("Waiting for another job", 0)
+        made_folder, is_blank = not folder.exists(), False
+        try:
+            with open_project(folder, create=True) as project:
+                try:
+                    yield project
+                finally:
+                    is_blank = not project.plan().revision
+        finally:
+            if is_blank:
+                shutil.rmtree(folder / STATE_FOLDER, ignore_errors=True)
+                with suppress(OSError):
+                    folder.rmdir() if made_folder else None
+            lock.release()

@@ -1,0 +1,152 @@
+"""Looking at a cut: which of its frames the project already knows, and what sounds in the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import count
+from typing import NamedTuple
+
+from foleyd.bridge.conform import carried, conform
+from foleyd.bridge.draft import Draft
+from foleyd.bridge.errors import Refused
+from foleyd.bridge.picture import Picture, Shot
+from foleyd.bridge.plan import Event, Plan, in_order
+from foleyd.bridge.protocol import SpotterName
+from foleyd.bridge.spans import Span, overlap, subtract, union
+from foleyd.daemon.actions.cuts import Cut
+from foleyd.daemon.actions.job import Job
+from foleyd.daemon.progress import unreported
+from foleyd.daemon.project.database import STATE_FOLDER
+from foleyd.daemon.project.project import Project
+from foleyd.daemon.spotting.choice import spot_with
+from foleyd.daemon.spotting.fingerprints import Prints, PrintStore, take_prints
+from foleyd.daemon.spotting.recognition import KnownFrames
+
+EVERYWHERE = ((0.0, float("inf")),)
+
+
+class Survey(NamedTuple):
+    picture: Picture
+    events: list[Event]
+
+    def add_events(self, draft: Draft) -> None:
+        cues: dict[str, str] = {}
+        for event in self.events:
+            event_id = draft.fresh_id()
+            cue = cues.setdefault(event.cue, f"c{event_id[1:]}") if event.cue else None
+            draft.add(event.but(id=event_id, cue=cue))
+
+
+def _used(shots: Iterable[Shot]) -> dict[str, list[Span]]:
+    spans: dict[str, list[Span]] = defaultdict(list)
+    for shot in shots:
+        spans[shot.source].append(shot.source_span)
+    return spans
+
+
+def survey_for_project(
+    job: Job,
+    project: Project,
+    cut: Cut,
+    spotter: SpotterName | None,
+    spans: Sequence[Span],
+    again: Sequence[Span] = (),
+) -> Survey:
+    """Spot what is new within `spans`, and all within `again`. With no spotter, only mark it as spotted."""
+    store = PrintStore(project.folder / STATE_FOLDER / "frames")
+    lacking = [
+        (cut.movies[source], span)
+        for source, used in _used(cut.picture.shots).items()
+        if source in cut.movies
+        for span in store.lacking(source, used)
+    ]
+    with ThreadPoolExecutor(1) as background:
+        if store.sources() and any(movie.id not in store.sources() for movie, _ in lacking):
+            prints = [job.services.media.call(job.report, take_prints, *wanted) for wanted in lacking]
+            cut, pending = cut._replace(picture=_with_repeats(cut.picture, store, prints)), []
+        else:
+            prints = []
+            pending = [
+                background.submit(partial(job.services.media.call, unreported, take_prints, *wanted))
+                for wanted in lacking
+            ]
+        try:
+            _check_related(project.plan(), cut.picture)
+            found = survey(job, cut, spotter, spans, again)
+        except BaseException:
+            background.shutdown(cancel_futures=True)
+            raise
+        for taken in (*prints, *(future.result() for future in pending)):
+            store.add(taken)
+    return found
+
+
+def _with_repeats(picture: Picture, store: PrintStore, prints: list[Prints]) -> Picture:
+    known = KnownFrames(store.load())
+    repeats: dict[str, list[Shot]] = defaultdict(list)
+    for taken in prints:
+        if taken.source not in store.sources():
+            repeats[taken.source] += picture.original_shots(known.repeats_in(taken))
+    return picture.but(
+        sources=[source.but(repeats=repeats.get(source.id, source.repeats)) for source in picture.sources]
+    )
+
+
+def _check_related(plan: Plan, picture: Picture) -> None:
+    if not (plan.picture and plan.picture.shots and (plan.events or plan.parked)):
+        return
+    shown = [*plan.picture.original_shots(plan.picture.shots), *(parked.shot for parked in plan.parked)]
+    if not {shot.source for shot in shown} & {shot.source for shot in picture.original_shots(picture.shots)}:
+        raise Refused(
+            f'"{picture.name}" shares no picture with this project, which is for "{plan.picture.name}"; '
+            "give it a project of its own"
+        )
+
+
+def survey(
+    job: Job, cut: Cut, spotter: SpotterName | None, spans: Sequence[Span], again: Sequence[Span] = ()
+) -> Survey:
+    picture = cut.picture
+    spotted = {source.id: list(source.spotted) for source in picture.sources}
+    for span in again:
+        for source, used in _used(picture.original_shots(_within(picture.shots, [span]))).items():
+            spotted[source] = subtract(spotted[source], used)
+    # Each frame is spotted where it is first shown. Conforming then copies its events to its other uses.
+    first_uses: list[tuple[Shot, Shot]] = []
+    for shot in _within((shot for shot in picture.shots if shot.source in cut.movies), spans):
+        for original in picture.original_shots([shot]):
+            for frames in subtract([original.source_span], spotted[original.source]):
+                part = original.showing(frames)
+                first_uses.append((shot.cropped(*part.span), part))
+                spotted[original.source] = union([*spotted[original.source], frames])
+    events = _spot(job, cut, spotter, [shown for shown, _ in first_uses]) if spotter else []
+    names = (f"copy{number}" for number in count())
+    everywhere = picture.original_shots(picture.shots)
+    copies = conform(events, [], [], [part for _, part in first_uses], everywhere, lambda: next(names)).events
+    sources = [source.but(spotted=spotted[source.id]) for source in picture.sources]
+    return Survey(picture.but(sources=sources), list(in_order(copies)))
+
+
+def _within(shots: Iterable[Shot], spans: Sequence[Span]) -> list[Shot]:
+    return [
+        shot.cropped(*part) for shot in shots for span in union(spans) if (part := overlap(shot.span, span))
+    ]
+
+
+def _spot(job: Job, cut: Cut, spotter: SpotterName, shots: list[Shot]) -> list[Event]:
+    events: list[Event] = []
+    total, done = sum(shot.end - shot.start for shot in shots), 0.0
+    for number, shot in enumerate(shots):
+        length, movie = shot.end - shot.start, cut.movies[shot.source]
+
+        def report(stage: str, fraction: float, done: float = done, length: float = length) -> None:
+            job.report(stage, (done + fraction * length) / total)
+
+        if span := overlap(shot.source_span, (0, movie.duration)):
+            whole = Shot(source=movie.id, start=0, end=movie.duration)
+            for event in job.services.models.call(report, spot_with, spotter, movie, span):
+                named = event.but(id=f"e{len(events)}", cue=event.cue and f"{event.cue}-{number}")
+                events.append(carried(named, whole, shot))
+        done += length
+    return events

@@ -1,0 +1,1 @@
+"""The `foleyd` command, a client of the daemon."""

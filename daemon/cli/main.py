@@ -1,0 +1,200 @@
+"""The commands. Each imports what it needs only when it runs, so that --help is instant."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+app = typer.Typer(
+    help="Foley that an editor can edit.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Picture = Annotated[
+    Path, typer.Argument(help="A video, or a timeline: .otio, .otioz, .rpp, .xml, .fcpxml or .edl.")
+]
+Project = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")]
+Media = Annotated[Path | None, typer.Option(help="A folder in which to find a timeline's offline media.")]
+Rate = Annotated[str | None, typer.Option(help="An EDL's frame rate, if not that of its media.")]
+Spotter = Annotated[str, typer.Option(help="What finds the events: local.")]
+Engine = Annotated[str, typer.Option(help="What makes the sounds: auto or physical.")]
+
+
+@app.command()
+def run(
+    picture: Picture,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The project's folder.")],
+    plan: Annotated[Path | None, typer.Option(help="A JSON file of events, instead of spotting.")] = None,
+    spotter: Spotter = "local",
+    engine: Engine = "auto",
+    media: Media = None,
+    rate: Rate = None,
+    as_json: Json = False,
+) -> None:
+    """Give a picture its foley, or conform a project to a new cut."""
+    from foleyd.bridge.plan_file import read_plan
+    from foleyd.daemon.cli.calling import frame_rate, revise
+
+    given, edl_rate = read_plan(plan) if plan else None, frame_rate(rate)
+    revise(
+        lambda client: client.run(
+            picture, output, plan=given, media=media, rate=edl_rate, spotter=spotter, engine=engine
+        ),
+        as_json,
+    )
+    if not as_json:
+        print(f"Watch {output / 'preview.mp4'}; edit {output / 'timeline.otio'} or {output / 'project.rpp'}.")
+
+
+@app.command()
+def spot(
+    picture: Picture,
+    spotter: Spotter = "local",
+    media: Media = None,
+    rate: Rate = None,
+    as_json: Json = False,
+) -> None:
+    """List a picture's sounding events, and make nothing."""
+    from foleyd.daemon.cli.calling import call, frame_rate
+    from foleyd.daemon.cli.output import print_events
+
+    call(
+        lambda client: client.spot(picture, media=media, rate=frame_rate(rate), spotter=spotter),
+        as_json,
+        lambda spotted: print_events(spotted.plan),
+    )
+
+
+@app.command()
+def sync(
+    project: Project,
+    file: Annotated[Path, typer.Argument(help="An edited .otio, .rpp or plan.json.")],
+    as_json: Json = False,
+) -> None:
+    """Take in an edited timeline or plan."""
+    from foleyd.daemon.cli.calling import revise
+
+    revise(lambda client: client.sync(project, file), as_json)
+
+
+@app.command()
+def undo(project: Project, as_json: Json = False) -> None:
+    """Go back one revision."""
+    from foleyd.daemon.cli.calling import revise
+
+    revise(lambda client: client.undo(project), as_json)
+
+
+@app.command()
+def redo(project: Project, as_json: Json = False) -> None:
+    """Go forward again after an undo."""
+    from foleyd.daemon.cli.calling import revise
+
+    revise(lambda client: client.redo(project), as_json)
+
+
+@app.command()
+def show(project: Project, as_json: Json = False) -> None:
+    """List a project's events."""
+    from foleyd.daemon.cli.calling import revise
+
+    revise(lambda client: client.show(project), as_json, everything=True)
+
+
+@app.command()
+def sound(
+    text: Annotated[str, typer.Argument(help='What is heard, such as "boots walk on gravel".')],
+    seconds: Annotated[float, typer.Option(help="The file's length.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The WAV to write.")],
+    seed: Annotated[int, typer.Option(help="Another number gives another take.")] = 0,
+    engine: Engine = "auto",
+    as_json: Json = False,
+) -> None:
+    """Make one sound."""
+    from foleyd.daemon.cli.calling import call
+
+    call(
+        lambda client: client.sound(text, seconds, output, seed=seed, engine=engine),
+        as_json,
+        lambda made: print(f"{output}: {made.origin} ({made.source})"),
+    )
+
+
+@app.command()
+def inspect(timeline: Path, rate: Rate = None, as_json: Json = False) -> None:
+    """Show what foleyd reads in a host's file."""
+    from foleyd.daemon.cli.calling import call, frame_rate
+    from foleyd.daemon.cli.output import print_inspection
+
+    call(lambda client: client.inspect(timeline, rate=frame_rate(rate)), as_json, print_inspection)
+
+
+@app.command()
+def demo(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder.")] = Path(
+        "foleyd-demo"
+    ),
+    as_json: Json = False,
+) -> None:
+    """Draw a short clip, and give it its foley."""
+    from foleyd.daemon.cli.demo import demo_clip
+
+    run(demo_clip(output), output / "project", as_json=as_json)
+
+
+@app.command()
+def daemon(action: Literal["start", "stop", "status"], as_json: Json = False) -> None:
+    """Start, stop or ask after the daemon. Other commands start it when they need it."""
+    from foleyd.bridge.client import Client
+    from foleyd.daemon.cli.calling import call
+
+    state = "stopped" if action == "stop" else "running"
+    call(
+        {"start": Client.start, "stop": Client.stop, "status": Client.status}[action],
+        as_json,
+        lambda status: print(
+            f"The daemon is {state} (process {status.pid})." if status.pid else "The daemon is not running."
+        ),
+    )
+
+
+@app.command()
+def install(
+    what: Literal["reaper", "resolve", "login"],
+    folder: Annotated[
+        Path | None,
+        typer.Option(help="REAPER's resource folder or Resolve's Fusion folder, if not the usual one."),
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Undo the installation.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Install a host's scripts, or start the daemon at login."""
+    from foleyd.clients import install as installing
+    from foleyd.daemon.cli.calling import call
+
+    call(
+        lambda client: (
+            installing.remove(client.home, what) if remove else installing.install(client.home, what, folder)
+        ),
+        as_json,
+        lambda done: print(done.message),
+    )
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app()
+    except Exception as error:
+        from foleyd.bridge.errors import FoleydError, Refused
+
+        if not isinstance(error, FoleydError | OSError):
+            raise
+        print(f"foleyd: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, Refused) else 1)

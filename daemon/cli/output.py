@@ -1,0 +1,110 @@
+"""What the commands print. Text from users is never read as markup."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from foleyd.bridge.client import OnProgress
+from foleyd.bridge.conform import listed
+from foleyd.bridge.plan import Event, Plan
+from foleyd.bridge.protocol import Inspection, Result
+from foleyd.bridge.words import item_name
+
+_MOST_ROWS = 60
+
+
+@contextmanager
+def progress_display() -> Iterator[OnProgress]:
+    """A bar in a terminal. Elsewhere, one line for each stage."""
+    if not sys.stderr.isatty():
+        stages: set[str] = set()
+
+        def print_stage(stage: str, fraction: float) -> None:
+            if stage not in stages:
+                stages.add(stage)
+                print(stage, file=sys.stderr)
+
+        yield print_stage
+        return
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda stage, fraction: bar.update(task, description=stage, completed=fraction)
+
+
+def _print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(Text, row))
+    Console(width=None if sys.stdout.isatty() else 160).print(table)
+
+
+def _event_row(event: Event) -> list[str]:
+    levels = [
+        f"{event.gain_db:+g} dB" * bool(event.gain_db),
+        f"pan {event.pan:+g}" * bool(event.pan),
+        f"pitch {event.pitch:+g}" * bool(event.pitch),
+        "muted" * event.muted,
+    ]
+    origin = "" if not event.take else "SILENT" if event.take.origin == "none" else event.take.origin
+    return [
+        event.id,
+        f"{event.hit:.3f}",
+        f"{event.start:.2f}-{event.end:.2f}",
+        item_name(event),
+        ", ".join(filter(None, levels)),
+        origin,
+    ]
+
+
+def print_events(plan: Plan, only: Sequence[str] | None = None) -> None:
+    wanted = set(only or ())
+    events = [event for event in plan.events if only is None or event.id in wanted]
+    shown = events if only is None else events[:_MOST_ROWS]
+    if shown:
+        _print_table(
+            ("id", "hit", "span", "event", "levels", "origin"), [_event_row(event) for event in shown]
+        )
+    if len(shown) < len(events):
+        print(f"and {len(events) - len(shown)} more; `foleyd show` lists all")
+    if not plan.events:
+        print("No events.")
+    gaps: dict[str, list[str]] = {}
+    for event in events:
+        if event.take and event.take.origin == "none":
+            gaps.setdefault(event.take.source, []).append(event.id)
+    for reason, ids in gaps.items():
+        print(f"{listed(ids)}: {reason}")
+
+
+def print_result(result: Result, everything: bool) -> None:
+    if result.plan:
+        print_events(result.plan, None if everything else result.changed)
+        if gone := sorted(set(result.changed) - {event.id for event in result.plan.events}):
+            print(f"Removed: {listed(gone)}")
+    counts = "" if everything else f": {len(result.changed)} changed, {len(result.synthesized)} synthesized"
+    print(f"Revision {result.revision}{counts}.")
+    if (loudness := result.loudness) and loudness.lufs is not None:
+        lowered = f", all stems lowered by {-loudness.shared_gain_db} dB" * bool(loudness.shared_gain_db)
+        print(f"Mix: {loudness.lufs:.1f} LUFS, true peak {loudness.true_peak_db:.1f} dB{lowered}.")
+
+
+def print_inspection(inspection: Inspection) -> None:
+    rows = [
+        [
+            item.kind,
+            item.track,
+            f"{item.start:.3f}",
+            f"{item.end:.3f}",
+            item.name,
+            f"{item.gain_db:+.1f}",
+            "muted" * item.muted,
+            item.path or "",
+        ]
+        for item in inspection.items
+    ]
+    _print_table(("kind", "track", "start", "end", "name", "dB", "", "path"), rows)

@@ -1,0 +1,1 @@
+"""Takes to stems, mix, preview and timelines."""

@@ -1,0 +1,45 @@
+"""What every engine is asked, and what it answers."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol
+
+from foleyd.bridge.plan import Origin, Pass
+from foleyd.daemon.media.audio import Audio
+
+
+class SoundRequest(NamedTuple):
+    subject: str
+    action: str
+    object: str
+    timbre: str  # with the plan's style
+    intensity: float
+    before: float  # seconds that the event lasts before its hit
+    after: float
+    handle: float  # further seconds wanted at each end of a sustained sound
+    voice_seed: int  # the same for a cue's contacts: the same shoes, the same door
+    contact_seed: int  # different for each
+
+    @property
+    def words(self) -> str:
+        return " ".join(filter(None, (self.subject, self.action, self.object)))
+
+
+class Sound(NamedTuple):
+    """Dry, at the natural level for its kind. `blocks` is read once, so a long sound can stream."""
+
+    blocks: Iterable[Audio]
+    length: int
+    attack: int
+    channels: int
+    sustained: bool
+    track: Pass
+    origin: Origin
+    source: str
+
+
+class Declined(Exception):
+    """The engine cannot make this sound. The message says why."""
+
+
+class Engine(Protocol):
+    def make(self, request: SoundRequest) -> Sound: ...

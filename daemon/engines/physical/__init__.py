@@ -1,0 +1,1 @@
+"""Sounds synthesized from physical models, with no weights and no recordings."""

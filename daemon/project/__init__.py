@@ -1,0 +1,1 @@
+"""A project's folder: its revisions and its takes."""

@@ -1,0 +1,1 @@
+"""The socket and the mailbox, through which requests reach their actions."""

@@ -1,0 +1,38 @@
+"""The daemon's life: one for each home, held by a lock."""
+
+import gc
+import logging
+import signal
+import threading
+
+from filelock import FileLock, Timeout
+
+from foleyd.bridge.home import Home
+from foleyd.daemon.actions.job import Services
+from foleyd.daemon.server.listener import Listener
+from foleyd.daemon.server.mailbox import Mailbox
+
+
+def serve(home: Home) -> None:
+    home.create()
+    logging.basicConfig(filename=home.log, format="%(asctime)s %(message)s")
+    try:
+        # A client that is only checking for a daemon holds the lock for a moment.
+        lock = FileLock(home.daemon_lock, timeout=1).acquire()
+    except Timeout:
+        return
+    with lock:
+        services = Services(home)
+        listener = Listener(services)
+        for stop_signal in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop_signal, lambda *_: listener.stopping.set())
+        threading.Thread(target=Mailbox(home).relay_until, args=(listener.stopping,), daemon=True).start()
+        # Otherwise each full collection walks every imported module in the middle of an edit.
+        gc.freeze()
+        listener.serve()
+        services.deliveries.finish()
+        for workers in (services.models, services.media):
+            workers.retire_idle(after=0)
+        listener.close()
+        if (connection := home.connection()) and connection == listener.connection:
+            home.connection_file.unlink()

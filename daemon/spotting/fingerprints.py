@@ -1,0 +1,62 @@
+"""Tiny grey copies of every frame that a project has used, by which a flattened recut is recognised."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foleyd.bridge.spans import Span, subtract
+from foleyd.daemon.files import replacing
+from foleyd.daemon.media.movie import Movie, frames
+from foleyd.daemon.progress import Report
+
+_SIZE = (16, 16)
+
+
+class Prints(NamedTuple):
+    source: str
+    span: Span
+    times: NDArray[np.float64]
+    images: NDArray[np.uint8]
+
+
+def take_prints(movie: Movie, span: Span, report: Report) -> Prints:
+    times, images = [], []
+    for index, frame in enumerate(frames(movie, span)):
+        if index % 100 == 0:
+            report("Reading frames", (frame.time - span[0]) / (span[1] - span[0]))
+        times.append(frame.time)
+        images.append(frame.image(*_SIZE, "gray").ravel())
+    return Prints(
+        movie.id, span, np.array(times), np.array(images, np.uint8).reshape(-1, _SIZE[0] * _SIZE[1])
+    )
+
+
+class PrintStore:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._files: dict[str, dict[Span, Path]] = {}
+        for path in folder.glob("*_*_*.npz"):
+            source, start, end = path.stem.split("_")
+            self._files.setdefault(source, {})[int(start) / 1e6, int(end) / 1e6] = path
+
+    def sources(self) -> set[str]:
+        return set(self._files)
+
+    def lacking(self, source: str, spans: Iterable[Span]) -> list[Span]:
+        return subtract(spans, self._files.get(source, {}))
+
+    def load(self) -> list[Prints]:
+        loaded = []
+        for source, files in self._files.items():
+            for span, path in sorted(files.items()):
+                with np.load(path) as stored:
+                    loaded.append(Prints(source, span, stored["times"], stored["images"]))
+        return loaded
+
+    def add(self, prints: Prints) -> None:
+        start, end = (round(max(edge, 0) * 1e6) for edge in prints.span)
+        with replacing(self._folder / f"{prints.source}_{start}_{end}.npz") as scratch:
+            np.savez(scratch, times=prints.times, images=prints.images)
