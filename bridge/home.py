@@ -32,6 +32,7 @@ class Home:
 
     def create(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.mailbox.mkdir(mode=0o700, exist_ok=True)
 
     def connection(self) -> Connection | None:
         try:

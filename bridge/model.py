@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from foleyd.bridge.errors import Refused
+from foleyd.bridge.timecode import exact_rate
 
 LONGEST_SECONDS = 24 * 3600
 
@@ -15,6 +17,7 @@ Offset = Annotated[
     float, Field(ge=-LONGEST_SECONDS, le=LONGEST_SECONDS), AfterValidator(lambda value: round(value, 6) + 0.0)
 ]
 Seconds = Annotated[Offset, Field(ge=0)]
+FrameRate = Annotated[Fraction, Field(ge=1, le=1000), AfterValidator(exact_rate)]
 
 
 class Model(BaseModel):

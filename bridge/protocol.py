@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from foleyd.bridge.edits import Edit
-from foleyd.bridge.model import Model, Seconds
+from foleyd.bridge.model import FrameRate, Model, Seconds
 from foleyd.bridge.plan import LONGEST_EVENT_SECONDS, Origin, Plan
 from foleyd.bridge.snapshot import HostItem, Snapshot
 
@@ -23,7 +23,6 @@ def _absolute(path: Path) -> Path:
 
 
 AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
-Rate = Annotated[Fraction, Field(ge=1, le=1000)]
 SpotterName = Literal["local"]
 EngineName = Literal["auto", "physical"]
 
@@ -52,7 +51,7 @@ class OfPicture(Model):
     media: AbsolutePath | None = Field(
         None, description="A folder in which to find a timeline's offline media"
     )
-    rate: Rate | None = Field(None, description="An EDL's frame rate")
+    rate: FrameRate | None = Field(None, description="An EDL's frame rate")
     spotter: SpotterName = "local"
 
 
@@ -101,7 +100,7 @@ class MakeSound(Model):
 class Inspect(Model):
     op: Literal["inspect"] = "inspect"
     file: AbsolutePath
-    rate: Rate | None = None
+    rate: FrameRate | None = None
 
 
 class Abilities(Model):
@@ -126,7 +125,8 @@ class Host(Model):
     export: str = Field("", description="An OTIO export in the mailbox, for levels that the API hides")
     skipped: tuple[str, ...] = Field((), description="Events whose changes in the last reply were not made")
     spans: tuple[tuple[Seconds, Seconds], ...] = ()
-    selection: tuple[str, ...] = ()
+    selection: tuple[str, ...] = Field((), description="Keys; by default, the items under the spans")
+    playhead: str = Field("", description="A timecode, which stands for a span of one frame")
     text: Annotated[str, Field(max_length=10_000)] = ""
 
 
@@ -208,9 +208,10 @@ class Change(Model):
 
 
 class HostReply(Model):
-    project: str
-    stamp: str
-    changes: tuple[Change, ...]
-    changed: tuple[str, ...]
-    synthesized: tuple[str, ...]
-    notes: tuple[str, ...]
+    project: str = ""
+    stamp: str = ""
+    revision: int = 0
+    changes: tuple[Change, ...] = ()
+    changed: tuple[str, ...] = ()
+    synthesized: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()

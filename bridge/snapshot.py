@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from pydantic import ConfigDict, with_config
 
-from foleyd.bridge.model import Model
+from foleyd.bridge.model import FrameRate, Model
 
 _STAMP = re.compile(r"foleyd ([0-9a-f]{6}) ([rv])(\d{1,15})")
 
@@ -71,7 +70,7 @@ class HostTrack(Model):
 class Snapshot(Model):
     name: str = ""
     stamp: str = ""
-    rate: Fraction | None = None
+    rate: FrameRate | None = None
     start_frame: int = 0
     drop_frame: bool = False
     items: list[HostItem]

@@ -1,5 +1,6 @@
 """Frame rates and sample counts."""
 
+import re
 from fractions import Fraction
 
 SAMPLE_RATE = 48_000
@@ -15,6 +16,15 @@ def exact_rate(rate: float | Fraction) -> Fraction:
         if abs(float(rate - pulled_down)) < 0.006:
             return pulled_down
     return Fraction(rate).limit_denominator(1001)
+
+
+def frames_in(timecode: str, rate: float | Fraction) -> int:
+    """Frames from midnight. A semicolon means drop-frame. Zero for text that is not a timecode."""
+    if not (found := re.fullmatch(r"(\d\d):(\d\d):(\d\d)([:;])(\d{2,3})", timecode)):
+        return 0
+    minutes, nominal = int(found[1]) * 60 + int(found[2]), round(rate)
+    dropped = nominal // 15 * (minutes - minutes // 10) if found[4] == ";" else 0
+    return (minutes * 60 + int(found[3])) * nominal + int(found[5]) - dropped
 
 
 def samples(seconds: float) -> int:

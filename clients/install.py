@@ -131,7 +131,6 @@ def install(home: Home, target: Target, folder: Path | None = None) -> Done:
     else:
         files = login_item(home, folder, sys.platform)
     home.create()
-    home.mailbox.mkdir(mode=0o700, exist_ok=True)
     remove(home, target)
     _record(home, installed(home).targets | {target: Installation(folder=folder, files=tuple(files))})
     for path, content in files.items():

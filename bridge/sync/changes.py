@@ -159,7 +159,8 @@ class ChangePlanner:
         fields += _FILE if changed & {"take", "file"} else ()
         fields += _LEVELS if held.item.baked != DRY else ()
         do: Any = "add_take" if as_take and "take" in changed else "set"
-        return Step(do=do, key=held.host.key, values=_values(shown, fields)), expected
+        trim = {"trim": wanted.head - held.item.head} if "head" in changed else {}
+        return Step(do=do, key=held.host.key, values=_values(shown, fields) | trim), expected
 
     def _rounded(self, field: str, value: Any) -> Any:
         return round(value * self._frame_rate) / self._frame_rate if field.startswith("fade") else value

@@ -16,7 +16,9 @@ from foleyd.bridge.picture import Picture
 from foleyd.bridge.plan import Event, Plan
 from foleyd.bridge.protocol import Host, HostReply, Result
 from foleyd.bridge.snapshot import Stamp
+from foleyd.bridge.spans import overlap
 from foleyd.bridge.sync.changes import ChangePlanner
+from foleyd.bridge.timecode import frames_in
 from foleyd.bridge.words import words_in
 from foleyd.daemon.actions.cuts import cut_of
 from foleyd.daemon.actions.host_export import with_export
@@ -65,9 +67,7 @@ def _project_for(request: Host, job: Job) -> AbstractContextManager[Project]:
 def _save_report(request: Host, job: Job) -> HostReply:
     path = job.services.home.folder / "self-test-report.txt"
     path.write_text(request.text, "utf-8")
-    return HostReply(
-        project="", stamp="", changes=(), changed=(), synthesized=(), notes=(f"The report is in {path}",)
-    )
+    return HostReply(notes=(f"The report is in {path}",))
 
 
 class _Session:
@@ -134,7 +134,16 @@ class _Session:
         return change
 
     def _selected(self, draft: Draft) -> list[str]:
-        keys = set(self._request.selection)
+        request, spans = self._request, list(self._request.spans)
+        if request.playhead:
+            rate = float(request.snapshot.rate or 24)
+            frame = frames_in(request.playhead, rate) - request.snapshot.start_frame
+            spans.append((frame / rate, (frame + 1) / rate))
+        keys = set(request.selection) or {
+            item.key
+            for item in request.snapshot.items
+            if any(overlap(span, (item.start, item.end)) for span in spans)
+        }
         return [
             event
             for event, sightings in self._intake.held.items()
@@ -180,6 +189,7 @@ class _Session:
         return HostReply(
             project=str(self._project.folder),
             stamp=str(stamp),
+            revision=result.revision,
             changes=tuple(todo.changes),
             changed=result.changed,
             synthesized=result.synthesized,

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
@@ -14,13 +14,12 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
-from opentimelineio import opentime
 
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.model import LONGEST_SECONDS
 from foleyd.bridge.spans import SLIVER, Span
 from foleyd.bridge.textfiles import check_file
-from foleyd.bridge.timecode import exact_rate
+from foleyd.bridge.timecode import exact_rate, frames_in
 
 Image = NDArray[np.uint8]
 
@@ -95,9 +94,7 @@ def _probe(path: Path, size: int, modified: int) -> Movie:
         duration = whole
     if duration > LONGEST_SECONDS:
         raise Refused(f"{path.name} is longer than the limit of {LONGEST_SECONDS // 3600} hours")
-    start_frame = 0
-    with suppress(ValueError):
-        start_frame = round(opentime.from_timecode(timecode, float(rate)).value)
+    start_frame = frames_in(timecode, rate)
     aspect = 1 / aspect if round(first.rotation / 90) % 2 else aspect
     return Movie(path, _content_id(path, size), rate, duration, began, start_frame, ";" in timecode, aspect)
 

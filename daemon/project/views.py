@@ -47,8 +47,10 @@ class Views:
 
     def _earlier(self, kind: str, stamp: Stamp | None, present: Plan) -> Iterator[tuple[int, bytes]]:
         """Earlier syncs of a document, newest first, except those that were undone."""
-        query = "SELECT revision, data FROM views WHERE kind = ? AND stamp = ? ORDER BY id DESC LIMIT ?"
-        for revision, data in self._db.execute(query, (kind, str(stamp or ""), _MOST_CANDIDATES)).fetchall():
+        # A document that has lost its stamp may be any of them.
+        query = f"SELECT revision, data FROM views WHERE kind = ? AND stamp {'=' if stamp else '>='} ?"
+        values = (kind, str(stamp or ""), _MOST_CANDIDATES)
+        for revision, data in self._db.execute(f"{query} ORDER BY id DESC LIMIT ?", values).fetchall():
             if self._revisions.leads_to(revision, present.revision or 0):
                 yield revision, zlib.decompress(data)
 
@@ -82,6 +84,8 @@ class Views:
                 yield Base(lay_out(plan), plan.picture.shots if plan.picture else ())
         for revision, data in self._earlier("items", stamp, present):
             yield self._base(present, revision, data, None)
+            if not stamp:
+                yield self._base(present, revision, data, ())
 
     def _base(self, present: Plan, revision: int, data: bytes, skipped: tuple[str, ...] | None) -> Base:
         """With `skipped` of None, the document is as it was seen, with none of the changes made."""

@@ -36,7 +36,6 @@ class Mailbox:
         self._taken_from_preferences = ""
 
     def relay_until(self, stopping: threading.Event) -> None:
-        self._folder.mkdir(mode=0o700, exist_ok=True)
         self._folder.chmod(0o700)
         beaten_at = 0.0
         while not stopping.wait(_POLL_SECONDS):

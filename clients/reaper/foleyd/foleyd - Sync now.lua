@@ -1,0 +1,5 @@
+-- @noindex
+
+local foleyd = dofile(debug.getinfo(1, "S").source:match("^@(.*[/\\])") .. "lib/foleyd.lua")
+
+foleyd.action("sync")
