@@ -101,9 +101,9 @@ def conform(
         return event
 
     copies = [event.but(id=None) for event in repeats]
-    conformed = [
-        uniquely_named(event) for event in (*_rejoined(arrived, present), *_rejoined(copies, present))
-    ]
+    # Of a sound that is cut in parts, the part that came first keeps the id.
+    whole = sorted(_rejoined(arrived, present), key=lambda event: event.start - event.hit)
+    conformed = [uniquely_named(event) for event in (*whole, *_rejoined(copies, present))]
     parked = [entry.but(events=[uniquely_named(event) for event in entry.events]) for entry in left]
     return Conformed(conformed, tuple(parked), _report(events, conformed))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from typing import Self
 
 from foleyd.bridge.model import Model, Offset, Seconds
@@ -81,6 +82,17 @@ def _traced(shot: Shot, repeats: Sequence[Shot]) -> list[Shot]:
     if not parts:
         return [shot]
     return [*parts, shot.showing((reached, last))] if last - reached > SLIVER else parts
+
+
+def ramp_shots(points: Iterable[tuple[float, float]], source: str = "") -> list[Shot]:
+    """A shot at constant speed between each two (timeline, source) times, from the timeline's start on."""
+    shots = []
+    for (start, first), (end, last) in pairwise(points):
+        if min(end, end - start) > SLIVER:
+            speed = round((last - first) / (end - start), 9)
+            offset = min(first - min(start, 0) * speed, last)
+            shots.append(Shot(source=source, start=max(start, 0), end=end, offset=offset, speed=speed))
+    return shots
 
 
 def continuous(shots: Iterable[Shot]) -> list[Shot]:

@@ -1,10 +1,9 @@
 """The shots that a viewer sees in a stack of video items."""
 
 from collections.abc import Callable, Iterable
-from itertools import pairwise
 
 from foleyd.bridge.filenames import base_name
-from foleyd.bridge.picture import Shot, Source, continuous
+from foleyd.bridge.picture import Shot, Source, continuous, ramp_shots
 from foleyd.bridge.snapshot import HostItem
 from foleyd.bridge.spans import SLIVER, Span, overlap, subtract, union
 
@@ -43,11 +42,4 @@ def _shots_of(item: HostItem, source: Source) -> list[Shot]:
     timecode = source.timecode if item.offset_has_timecode and item.offset > source.timecode - SLIVER else 0
     ends = (item.offset, item.offset + (item.end - item.start) * abs(item.rate))
     points = item.ramp or zip((item.start, item.end), ends[:: 1 if item.rate >= 0 else -1], strict=True)
-    shots = []
-    for (start, first), (end, last) in pairwise(points):
-        if min(end, end - start) > SLIVER:
-            speed = round((last - first) / (end - start), 9)
-            first -= min(start, 0) * speed
-            offset = min(first, last) - timecode
-            shots.append(Shot(source=source.id, start=max(start, 0), end=end, offset=offset, speed=speed))
-    return shots
+    return ramp_shots([(time, source_time - timecode) for time, source_time in points], source.id)

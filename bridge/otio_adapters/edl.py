@@ -10,6 +10,7 @@ from opentimelineio.opentime import RationalTime, TimeRange
 from foleyd.bridge.timecode import exact_rate
 
 _TIMECODE = re.compile(r"\b(\d\d:\d\d:\d\d)[:;](\d\d)\b")
+_RETIMED_SOURCE = re.compile(r"([\d:;]{11}) +[\d:;]{11}(?=(?: +[\d:;]{11}){2}\s*\n(?:\s*\*.*\n)*\s*M2\s)")
 
 
 def read_edl(text: str, rate: Fraction | None) -> Any:
@@ -17,6 +18,8 @@ def read_edl(text: str, rate: Fraction | None) -> Any:
     if re.search(r"^FCM:\s*DROP", text, re.MULTILINE | re.IGNORECASE):
         rate = rate or exact_rate(29.97)
         text = _TIMECODE.sub(r"\1;\2", text) if rate.denominator == 1001 else text
+    # The adapter ignores a speed line if source and record lengths agree, which many editors' lists do.
+    text = _RETIMED_SOURCE.sub(r"\1 \1", text)
     highest = max((int(frames) for _, frames in _TIMECODE.findall(text)), default=0)
     per_second = float(rate or next((usual for usual in (24, 25, 30, 50) if highest < usual), 60))
     timeline = otio.adapters.read_from_string(text, "cmx_3600", rate=per_second)

@@ -13,7 +13,7 @@ from foleyd.bridge.errors import Refused
 from foleyd.bridge.model import LONGEST_SECONDS
 from foleyd.bridge.otio_adapters import resolve_dialect
 from foleyd.bridge.otio_adapters.otio_writer import METADATA_KEY
-from foleyd.bridge.picture import Shot
+from foleyd.bridge.picture import Shot, ramp_shots
 from foleyd.bridge.snapshot import HostItem, Snapshot, find_stamp
 from foleyd.bridge.spans import overlap
 from foleyd.bridge.timecode import SAME_TIME, exact_rate
@@ -84,8 +84,10 @@ def _items(node: Any, start: float, end: float, place: _Place, layers: Iterator[
     elif isinstance(node, otio.schema.Track):
         yield from _track_items(node, place._replace(track=place.track or node.name, kind=node.kind), layers)
     elif isinstance(node, otio.schema.Stack):
-        for child in node:
-            yield from _items(child, 0, _length(child), place, layers)
+        ramps = [points for effect in node.effects if len(points := resolve_dialect.ramp_points(effect)) > 1]
+        for part in ramp_shots(_ramp(window, ramps[0])) if ramps else [window]:
+            for child in node:
+                yield from _items(child, 0, _length(child), place._replace(window=part), layers)
 
 
 def _length(node: Any) -> float:
@@ -143,11 +145,13 @@ def _clip_item(clip: Any, place: _Place, layer: int) -> HostItem:
         setattr(item, field, value)
     for effect in clip.effects:
         if len(points := resolve_dialect.ramp_points(effect)) > 1:
-            _follow_ramp(item, window, points)
+            item.ramp = _ramp(window, points)
+            item.offset = min(source for _, source in item.ramp)
+            item.rate = (item.ramp[-1][1] - item.ramp[0][1]) / (item.end - item.start)
     return item
 
 
-def _follow_ramp(item: HostItem, window: Shot, points: list[tuple[float, float]]) -> None:
+def _ramp(window: Shot, points: list[tuple[float, float]]) -> tuple[tuple[float, float], ...]:
     """The clip's own range counts retimed seconds, and the ramp says which source time each shows."""
 
     def source_time(retimed: float) -> float:
@@ -157,6 +161,4 @@ def _follow_ramp(item: HostItem, window: Shot, points: list[tuple[float, float]]
 
     first, last = window.source_span
     knots = [first, *(retimed for retimed, _ in points if first < retimed < last), last]
-    item.ramp = tuple(sorted((window.to_timeline(knot), source_time(knot)) for knot in knots))
-    item.offset = min(source for _, source in item.ramp)
-    item.rate = (item.ramp[-1][1] - item.ramp[0][1]) / (item.end - item.start)
+    return tuple(sorted((window.to_timeline(knot), source_time(knot)) for knot in knots))

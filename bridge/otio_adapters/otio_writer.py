@@ -27,7 +27,7 @@ def to_timeline(snapshot: Snapshot) -> Any:
         timeline.tracks.markers.append(_marker(snapshot.stamp, 0, rate, otio.schema.MarkerColor.BLUE))
     lanes = {"video": Lanes(), "audio": Lanes()}
     tracks: dict[tuple[str, str], list[HostItem]] = defaultdict(list)
-    for item in sorted(snapshot.items, key=lambda item: (item.kind != "video", item.layer)):
+    for item in sorted(snapshot.items, key=lambda item: (0, item.layer) if item.kind == "video" else (1, 0)):
         if item.kind in lanes:
             tracks[item.kind, lanes[item.kind].claim(item.track, item.start, item.end, None)].append(item)
     timeline.tracks.extend([_track(kind, name, items, rate) for (kind, name), items in tracks.items()])

@@ -33,6 +33,8 @@ class Block:
 
     def number(self, name: str, index: int = 0, default: float = 0) -> float:
         values = self.fields(name)
+        if index < len(values) and not abs(float(values[index])) < 1e9:
+            raise Refused(f"{values[index]} is an impossible {name}")
         return float(values[index]) if index < len(values) else default
 
     def text(self, name: str) -> str:

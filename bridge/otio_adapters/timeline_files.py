@@ -10,7 +10,8 @@ import opentimelineio as otio
 
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.otio_adapters.edl import read_edl
-from foleyd.bridge.otio_adapters.final_cut import read_fcpxml, read_final_cut_7
+from foleyd.bridge.otio_adapters.fcpxml import read_fcpxml
+from foleyd.bridge.otio_adapters.final_cut_7 import read_final_cut_7
 from foleyd.bridge.otio_adapters.otio_reader import from_timeline
 from foleyd.bridge.otio_adapters.rpp_reader import read_rpp
 from foleyd.bridge.snapshot import Snapshot

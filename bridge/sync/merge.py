@@ -153,7 +153,14 @@ class Merge:
     ) -> tuple[float, Placement]:
         fields = changed & {"head", "tail", "rate", "fade_in", "fade_out", "track"}
         anchor = self._carry(piece.item.anchor) if "anchor" in changed else event.hit + placement.shift
-        return anchor, placement.but(**{field: getattr(piece.item, field) for field in fields})
+        values = {field: getattr(piece.item, field) for field in fields}
+        if (take := self._draft.archive.take(piece.item.take)) and not take.sustained:
+            # An edge pulled out to the end of the file is no longer a trim, and must not cut a later take.
+            ends = {"head": -take.attack, "tail": take.seconds - take.attack}
+            values |= {
+                edge: None for edge in ends.keys() & fields if abs(values[edge] - ends[edge]) < 2 * SAME_TIME
+            }
+        return anchor, placement.but(**values)
 
 
 def _twin_key(take: str, hit: float) -> tuple[str, int]:

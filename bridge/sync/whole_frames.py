@@ -38,6 +38,9 @@ def fit(item: Item, exact: HostItem, abilities: Abilities, frame_rate: float) ->
     start = frame_before(item.start)
     # A variant is padded to reach the next frame. The dry file ends where it ends.
     file_end = take_start + exact.media_seconds / item.rate
+    if start >= frame_before(file_end) - SAME_TIME:
+        # A trim made for a longer take has left only silence, which must still be an item.
+        baked = baked._replace(tail=item.tail)
     last_end = frame_before(file_end) if baked == Baked() else -frame_before(-file_end)
     end = max(min(-frame_before(-item.end), last_end), start + 1 / frame_rate)
     fitted = replace(

@@ -28,7 +28,7 @@ def demo_clip(folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         with replacing(folder / _CLIP) as scratch, av.open(str(scratch), "w") as movie:
             stream = movie.add_stream("libx264", RATE, {"crf": "18", "preset": "veryfast"})
-            stream.width, stream.height = _WIDTH, _HEIGHT
+            stream.codec_context.width, stream.codec_context.height = _WIDTH, _HEIGHT
             room = _room()
             for frame in range(_LAST_FRAME):
                 movie.mux(stream.encode(av.VideoFrame.from_ndarray(_with_ball(room, frame))))

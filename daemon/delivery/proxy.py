@@ -31,7 +31,7 @@ def write_proxy(picture: Picture, movies: dict[str, Movie], path: Path, report: 
     black = av.VideoFrame.from_ndarray(np.zeros((height, width, 3), np.uint8)).reformat(format="yuv420p")
     with av.open(str(path), "w", format="mp4") as container:
         stream = container.add_stream("libx264", picture.rate, {"preset": "ultrafast", "crf": "24"})
-        stream.width, stream.height, stream.time_base = width, height, _TICK
+        stream.codec_context.width, stream.codec_context.height, stream.time_base = width, height, _TICK
         stream.codec_context.time_base = _TICK
         stream.codec_context.gop_size = math.ceil(picture.rate)
         lengths: dict[int, int] = {}

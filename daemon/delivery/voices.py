@@ -103,7 +103,7 @@ def write_variant(folder: Path, take: Take, baked: Baked, path: Path) -> None:
     if path.is_file():
         return
     lead = samples(baked.lead)
-    end_of_take = lead + samples(take.seconds / baked.rate)
+    end_of_take = lead + samples(max(take.seconds, take.attack + baked.tail) / baked.rate)
     start = lead + samples((take.attack + baked.head) / baked.rate) if baked.fadein else lead
     end = lead + samples((take.attack + baked.tail) / baked.rate) if baked.fadeout else end_of_take
     gains = (

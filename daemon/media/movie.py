@@ -146,7 +146,7 @@ def frames(movie: Movie, span: Span) -> Iterator[Frame]:
     """The frames on show during a span, the first of which may have begun before it."""
     start, end = span
     with _video(movie.path) as (container, stream):
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         decoded = _decode_from(container, stream, movie, start)
         showing: Frame | None = None
         for frame in decoded:

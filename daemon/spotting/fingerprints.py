@@ -4,15 +4,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from foleyd.bridge.spans import Span, subtract
 from foleyd.daemon.files import replacing
-from foleyd.daemon.media.movie import Movie, frames
+from foleyd.daemon.media.movie import Image, Movie, frames
 from foleyd.daemon.progress import Report
 
 _SIZE = (16, 16)
+_READ_SIZE = (128, 128)
+_BLACK = 12
 
 
 class Prints(NamedTuple):
@@ -22,13 +25,24 @@ class Prints(NamedTuple):
     images: NDArray[np.uint8]
 
 
+def _without_bars(image: Image) -> Image:
+    """A letterboxed or pillarboxed copy should match its original."""
+    lit_rows, lit_columns = (image.max(axis=axis) > _BLACK for axis in (1, 0))
+    top, left = (min(int(lit.argmax()), int(lit[::-1].argmax())) for lit in (lit_rows, lit_columns))
+    return image[top : len(image) - top, left : image.shape[1] - left]
+
+
 def take_prints(movie: Movie, span: Span, report: Report) -> Prints:
     times, images = [], []
     for index, frame in enumerate(frames(movie, span)):
         if index % 100 == 0:
             report("Reading frames", (frame.time - span[0]) / (span[1] - span[0]))
         times.append(frame.time)
-        images.append(frame.image(*_SIZE, "gray").ravel())
+        images.append(
+            cv2.resize(
+                _without_bars(frame.image(*_READ_SIZE, "gray")), _SIZE, interpolation=cv2.INTER_AREA
+            ).ravel()
+        )
     return Prints(
         movie.id, span, np.array(times), np.array(images, np.uint8).reshape(-1, _SIZE[0] * _SIZE[1])
     )

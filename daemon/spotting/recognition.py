@@ -13,10 +13,14 @@ from foleyd.daemon.spotting.fingerprints import Prints
 
 Vectors = NDArray[np.float32]
 
-# Distances are between frames scaled to unit contrast. Re-encoding and grading stay well under this.
-_UNRELATED = 0.3
+# Distances are between frames scaled to unit contrast. A regraded copy stays under this.
+_UNRELATED = 0.5
+_SAME_STILL = 0.06
+# Squared distances, between what moves in each.
+_CODING_NOISE = 0.0012
+_MOTION_ERROR = 0.08
 _COST_OF_A_CUT = 0.12
-_SHORTEST_RUN = 3
+_SHORTEST_RUN = 6
 _BLOCK = 48
 _GUESSES = 24
 _NEIGHBOURS = 3
@@ -121,6 +125,9 @@ def _move_alike(first: Vectors, second: Vectors) -> bool:
     if max(np.linalg.norm(first, axis=1).max(), np.linalg.norm(second, axis=1).max()) < 0.5:
         return False
     a, b = first - first.mean(axis=0), second - second.mean(axis=0)
-    moving, differing = np.square(a).sum() + np.square(b).sum(), np.square(a - b).sum()
-    is_still = moving < 5e-4 * len(a) and np.linalg.norm(first - second, axis=1).mean() < _UNRELATED / 3
-    return bool(is_still or differing < 0.35 * moving)
+    moving, differing = (np.square(a).sum() + np.square(b).sum()) / len(a), np.square(a - b).sum() / len(a)
+    # A few frames of a repeated action can match by chance, so a short run must match more closely.
+    if differing < moving * min(_MOTION_ERROR, len(a) / 300):
+        return True
+    is_alike = differing < moving / 4 or np.linalg.norm(first - second, axis=1).mean() < _SAME_STILL
+    return bool(len(a) >= 2 * _SHORTEST_RUN and differing < _CODING_NOISE and is_alike)
