@@ -1,0 +1,1 @@
+"""Strict stand-ins for the two hosts, which follow the vendors' documented behaviour."""
