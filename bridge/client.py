@@ -15,8 +15,8 @@ from foleyd.bridge.errors import Cancelled, FoleydError, Refused
 from foleyd.bridge.home import Home
 from foleyd.bridge.launch import ensure_running, is_running
 from foleyd.bridge.model import refusing_invalid
-from foleyd.bridge.plan import Plan
 from foleyd.bridge.protocol import DaemonStatus, Envelope, Result
+from foleyd.bridge.settings import read_settings
 
 Location = str | PathLike[str]
 OnProgress = Callable[[str, float], None]
@@ -49,30 +49,28 @@ class Client:
         picture: Location,
         project: Location,
         *,
-        plan: Plan | None = None,
         media: Location | None = None,
-        rate: Fraction | None = None,
-        spotter: str = "local",
-        engine: str = "auto",
-        wait: bool = True,
+        library: Location | None = None,
+        spotter: str | None = None,
+        **options: Any,
     ) -> Result:
-        """Give a video or a timeline its foley, or conform the project to a new cut of it."""
-        paths = _absolute(picture=picture, project=project, media=media)
-        return Result(
-            **self.ask("run", **paths, plan=plan, rate=rate, spotter=spotter, engine=engine, wait=wait)
-        )
+        """Give a video or a timeline its foley, or conform the project to a new cut of it.
+
+        The `options` are the other fields of `protocol.Run`, such as `plan`, `engine` and `wait`.
+        """
+        paths = _absolute(picture=picture, project=project, media=media, library=library)
+        return Result(**self.ask("run", **paths, **self._chosen("spotter", spotter), **options))
 
     def spot(
-        self,
-        picture: Location,
-        *,
-        media: Location | None = None,
-        rate: Fraction | None = None,
-        spotter: str = "local",
+        self, picture: Location, *, media: Location | None = None, spotter: str | None = None, **options: Any
     ) -> protocol.Spotted:
-        return protocol.Spotted(
-            **self.ask("spot", **_absolute(picture=picture, media=media), rate=rate, spotter=spotter)
-        )
+        paths = _absolute(picture=picture, media=media)
+        return protocol.Spotted(**self.ask("spot", **paths, **self._chosen("spotter", spotter), **options))
+
+    def _chosen(self, role: str, name: str | None) -> dict[str, Any]:
+        """A key is read only once its service has been named, here or in the settings."""
+        name = name or getattr(read_settings(self.home), role)
+        return {role: name, "access": None if name == "local" else protocol.Access.from_environment(name)}
 
     def apply(
         self,
@@ -98,11 +96,41 @@ class Client:
     def show(self, project: Location, *, wait: bool = True) -> Result:
         return Result(**self.ask("show", **_absolute(project=project), wait=wait))
 
+    def takes(
+        self,
+        project: Location,
+        event: str,
+        *,
+        file: Location | None = None,
+        like: Location | None = None,
+        **options: Any,
+    ) -> Result:
+        """List an event's takes. The `options` are `more`, `use`, `engine` and `locked`."""
+        return Result(
+            **self.ask("takes", **_absolute(project=project, file=file, like=like), event=event, **options)
+        )
+
     def sound(
-        self, text: str, seconds: float, file: Location, *, seed: int = 0, engine: str = "auto"
+        self,
+        text: str,
+        seconds: float | None,
+        file: Location,
+        *,
+        seed: int = 0,
+        engine: str = "auto",
+        library: Location | None = None,
+        like: Location | None = None,
     ) -> protocol.SoundMade:
-        made = self.ask("sound", **_absolute(file=file), text=text, seconds=seconds, seed=seed, engine=engine)
-        return protocol.SoundMade(**made)
+        paths = _absolute(file=file, library=library, like=like)
+        return protocol.SoundMade(
+            **self.ask("sound", **paths, text=text, seconds=seconds, seed=seed, engine=engine)
+        )
+
+    def library(self, folder: Location | None, text: str = "", *, use: bool = False) -> protocol.LibraryReply:
+        return protocol.LibraryReply(**self.ask("library", **_absolute(folder=folder), text=text, use=use))
+
+    def use_stable_audio(self, folder: Location | None, name: str = "") -> protocol.SoundMade:
+        return protocol.SoundMade(**self.ask("stable_audio", **_absolute(folder=folder), name=name))
 
     def inspect(self, timeline: Location, *, rate: Fraction | None = None) -> protocol.Inspection:
         return protocol.Inspection(**self.ask("inspect", **_absolute(file=timeline), rate=rate))

@@ -5,9 +5,10 @@ from typing import Protocol
 from foleyd.bridge import edits
 from foleyd.bridge.conform import conform
 from foleyd.bridge.errors import Refused
+from foleyd.bridge.items import take_of
 from foleyd.bridge.model import refusing_invalid
 from foleyd.bridge.plan import MOST_EVENTS, Event, Plan, Take, in_order
-from foleyd.bridge.timing import moved, placed, trimmed
+from foleyd.bridge.timing import moved, placed, shaped, travelling, trimmed
 from foleyd.bridge.words import recipe, words_in
 
 
@@ -26,12 +27,18 @@ class Draft:
         self.base, self.archive = plan, archive
         self.events = {event.id: event for event in plan.events}
         self.style, self.picture, self.parked = plan.style, plan.picture, plan.parked
+        self.library = plan.library
         self.notes: list[str] = []
         self.reserved_ids: set[str] = set()
         self._last_number = 0
 
     def plan(self) -> Plan:
-        fields = {"style": self.style, "picture": self.picture, "parked": self.parked}
+        fields = {
+            "style": self.style,
+            "picture": self.picture,
+            "parked": self.parked,
+            "library": self.library,
+        }
         return self.base.model_copy(update=fields | {"events": in_order(self.events.values())})
 
     def fresh_id(self) -> str:
@@ -67,6 +74,11 @@ class Draft:
                     self.add(edit.event)
                 case edits.Restyle():
                     self.style = edit.style
+                case edits.SetRoom():
+                    for event in list(self.events.values()):
+                        is_inside = edit.start <= max(event.hit, event.start) < (edit.end or float("inf"))
+                        if is_inside and take_of(event).track != "ambience":
+                            self.events[event.id] = event.but(room=edit.room)
                 case edits.Recut():
                     self._recut(edit)
                 case _:
@@ -99,6 +111,12 @@ class Draft:
                 event = event.but(**words_in(edit.name, event))
             case edits.Describe() | edits.Adjust():
                 event = event.but(**edit.model_dump(exclude={"edit", "id"}, exclude_none=True))
+            case edits.Travel():
+                event = travelling(event, edit.to)
+            case edits.Retake() | edits.UseTake() | edits.Shape() if event.locked:
+                raise Refused(f"the take of {event.id} is locked; unlock it first")
+            case edits.Shape():
+                event = shaped(event, edit.contour)
             case edits.Retake():
                 event = event.but(seed=event.seed + 1 if edit.seed is None else edit.seed)
             case edits.UseTake():

@@ -6,7 +6,20 @@ from pydantic import Field
 
 from foleyd.bridge.model import Model, Offset, Seconds
 from foleyd.bridge.picture import Picture
-from foleyd.bridge.plan import Event, Gain, Id, Intensity, Pan, Pitch, Placement, Words
+from foleyd.bridge.plan import (
+    Contour,
+    EngineName,
+    Event,
+    Gain,
+    Id,
+    Intensity,
+    Pan,
+    Pitch,
+    Placement,
+    Room,
+    Width,
+    Words,
+)
 
 
 class Add(Model):
@@ -81,6 +94,34 @@ class Adjust(Model):
     pitch: Pitch | None = None
     intensity: Intensity | None = None
     muted: bool | None = None
+    width: Width | None = None
+    engine: EngineName | None = None
+    locked: bool | None = None
+
+
+class Travel(Model):
+    """Move from the event's pan to another during it. With no `to`, stay still."""
+
+    edit: Literal["travel"] = "travel"
+    id: Id
+    to: Pan | None
+
+
+class Shape(Model):
+    """Follow a contour, and last as long as it does. With none, stop following one."""
+
+    edit: Literal["shape"] = "shape"
+    id: Id
+    contour: Contour | None
+
+
+class SetRoom(Model):
+    """For every event whose hit is in a scene, except ambience, which has its own."""
+
+    edit: Literal["set_room"] = "set_room"
+    room: Room | None
+    start: Seconds = 0
+    end: Seconds | None = None
 
 
 class Retake(Model):
@@ -110,5 +151,7 @@ class Recut(Model):
     keep: frozenset[str] = frozenset()
 
 
-EventEdit = Delete | Move | Copy | Trim | Place | Rename | Describe | Adjust | Retake | UseTake
-Edit = Annotated[Add | EventEdit | Restyle | Recut, Field(discriminator="edit")]
+EventEdit = (
+    Delete | Move | Copy | Trim | Place | Rename | Describe | Adjust | Retake | UseTake | Travel | Shape
+)
+Edit = Annotated[Add | EventEdit | Restyle | SetRoom | Recut, Field(discriminator="edit")]

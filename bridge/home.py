@@ -28,6 +28,7 @@ class Home:
         self.start_lock = self.folder / "start.lock"
         self.log = self.folder / "daemon.log"
         self.mailbox = self.folder / "mailbox"
+        self.settings_file = self.folder / "settings.json"
         self.installed_file = self.folder / "installed.json"
 
     def create(self) -> None:

@@ -8,6 +8,9 @@ from typing import Self
 from foleyd.bridge.model import Model, Offset, Seconds
 from foleyd.bridge.spans import SLIVER, Span, overlap
 
+# Source seconds that have had an event, and whether it was ambience.
+Heard = tuple[float, float, bool]
+
 
 class Shot(Model):
     """A stretch of one source on the timeline. `offset` is the earliest source time used, even in reverse."""
@@ -49,6 +52,7 @@ class Source(Model):
     duration: Seconds
     timecode: float = 0
     spotted: tuple[Span, ...] = ()
+    heard: tuple[Heard, ...] = ()
     # Where a flattened movie shows earlier sources, with this movie as the timeline.
     repeats: tuple[Shot, ...] = ()
 

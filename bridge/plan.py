@@ -11,6 +11,8 @@ from foleyd.bridge.picture import Picture, Shot
 
 MOST_EVENTS = 100_000
 LONGEST_EVENT_SECONDS = 4 * 3600
+CONTOUR_STEP = 0.01
+LONGEST_CONTOUR_SECONDS = 120
 QUIETEST_DB, LOUDEST_DB = -144, 48
 WIDEST_PITCH = 48
 SLOWEST_RATE, FASTEST_RATE = 0.01, 100
@@ -28,6 +30,9 @@ Pan = Annotated[float, Field(ge=-1, le=1)]
 Pitch = Annotated[float, Field(ge=-WIDEST_PITCH, le=WIDEST_PITCH)]
 Intensity = Annotated[float, Field(ge=0, le=1)]
 Origin = Literal["recorded", "generated", "synthesized", "none"]
+EngineName = Literal["auto", "library", "stable-audio", "physical"]
+Room = Literal["small", "medium", "large", "hall", "cave", "street"]
+Width = Annotated[float, Field(ge=0, le=2)]
 Pass = Literal["feet", "props", "cloth", "effects", "ambience"]
 
 
@@ -44,6 +49,34 @@ class Take(Model):
     sustained: bool = Field(description="Lasts from start to end, where a one-shot rings out")
     channels: Literal[1, 2]
     track: Pass
+    dry: str | None = Field(None, description="The take of which this is a widened or moving stereo copy")
+    space: str = Field("", description="A digest of that width and movement")
+
+
+class Contour(Model):
+    """A sound's movement (Mel-QCD), one value every 10 ms. `spread` and `shape` may be left empty."""
+
+    lead: Seconds = Field(0, description="How long before the hit it begins")
+    energy: Annotated[
+        tuple[Annotated[float, Field(ge=-120, le=0)], ...],
+        Field(min_length=3, max_length=round(LONGEST_CONTOUR_SECONDS / CONTOUR_STEP) + 1, description="dB"),
+    ]
+    spread: tuple[Annotated[float, Field(ge=0, le=120)], ...] = ()
+    shape: tuple[Annotated[str, Field(pattern="^[012]{8}$")], ...] = Field(
+        (), description="Eight bands, low first"
+    )
+
+    @property
+    def seconds(self) -> float:
+        return (len(self.energy) - 1) * CONTOUR_STEP
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(self.spread) != len(self.shape) or len(self.shape) not in (0, len(self.energy)):
+            raise ValueError("energy, spread and shape must be equally long")
+        if self.lead > self.seconds:
+            raise ValueError("its lead is longer than it is")
+        return self
 
 
 class Placement(Model):
@@ -75,6 +108,15 @@ class Event(Model):
     pitch: Pitch = Field(0, description="Semitones")
     intensity: Intensity = 0.5
     muted: bool = False
+    confidence: Annotated[float, Field(ge=0, le=1, description="The spotter's, that it happens")] = 1
+    width: Width = Field(1, description="0 is mono, 1 as made, 2 widest")
+    pan_path: Annotated[tuple[tuple[Offset, Pan], ...], Field(max_length=1000)] = Field(
+        (), description="Where a moving source is: (seconds from the hit, pan)"
+    )
+    room: Room | None = None
+    contour: Contour | None = None
+    engine: EngineName = "auto"
+    locked: bool = Field(False, description="Keeps its take whatever else changes")
     cue: Id | None = Field(None, description="Shared by the contacts of one action, such as a walk's steps")
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     placements: Annotated[tuple[Placement, ...], Field(min_length=1, max_length=1000)] = (Placement(),)
@@ -114,6 +156,7 @@ class Plan(Model):
     project: Annotated[str, Field(pattern=r"^[0-9a-f]{6}$")] | None = None
     revision: int | None = None
     style: Words = Field(None, description="Words that colour every event")
+    library: str | None = Field(None, description="The folder of recordings that the project uses")
     events: Annotated[tuple[Event, ...], Field(max_length=MOST_EVENTS)]
     picture: Picture | None = None
     parked: tuple[Parked, ...] = ()

@@ -1,5 +1,6 @@
 """The daemon's requests and replies. docs/protocol.md describes the exchange."""
 
+import os
 import uuid
 from fractions import Fraction
 from pathlib import Path
@@ -9,7 +10,8 @@ from pydantic import AfterValidator, Field
 
 from foleyd.bridge.edits import Edit
 from foleyd.bridge.model import FrameRate, Model, Seconds
-from foleyd.bridge.plan import LONGEST_EVENT_SECONDS, Origin, Plan
+from foleyd.bridge.plan import LONGEST_EVENT_SECONDS, EngineName, Id, Origin, Plan, Take
+from foleyd.bridge.settings import Thinker
 from foleyd.bridge.snapshot import HostItem, Snapshot
 
 PROTOCOL_VERSION = 1
@@ -23,8 +25,20 @@ def _absolute(path: Path) -> Path:
 
 
 AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
-SpotterName = Literal["local"]
-EngineName = Literal["auto", "physical"]
+
+
+class Access(Model):
+    """The caller's key for a model that it named. The daemon keeps no copy."""
+
+    key: str = Field("", repr=False)
+    url: str = ""
+
+    @classmethod
+    def from_environment(cls, service: str) -> "Access":
+        if service != "gemini":
+            return cls(key=os.environ.get("FOLEYD_OPEN_MODEL_KEY", ""))
+        key = os.environ.get("GOOGLE_API_KEY") or os.environ.get("GEMINI_API_KEY", "")
+        return cls(key=key.strip(), url=os.environ.get("GOOGLE_GEMINI_BASE_URL", ""))
 
 
 class Status(Model):
@@ -52,13 +66,21 @@ class OfPicture(Model):
         None, description="A folder in which to find a timeline's offline media"
     )
     rate: FrameRate | None = Field(None, description="An EDL's frame rate")
-    spotter: SpotterName = "local"
+    spotter: Thinker | None = Field(None, description="By default, that of the settings")
+    access: Access | None = None
+    start: Seconds = Field(0, description="Spot only from here")
+    end: Seconds | None = None
+    only: Annotated[str, Field(max_length=1000)] = Field("", description="Spot only what these words name")
+    ambience: bool = False
+    guide_track: bool = False
 
 
 class Run(OnProject, OfPicture):
     op: Literal["run"] = "run"
     plan: Plan | None = None
+    again: bool = Field(False, description="Also spot what has been spotted before")
     engine: EngineName = "auto"
+    library: AbsolutePath | None = Field(None, description="Kept with the project, for later edits too")
 
 
 class Spot(OfPicture):
@@ -88,10 +110,40 @@ class Show(OnProject):
     op: Literal["show"] = "show"
 
 
+class Takes(OnProject):
+    """Lists an event's takes, or a cue's, after doing whatever else is asked."""
+
+    op: Literal["takes"] = "takes"
+    event: Id
+    more: Annotated[int, Field(ge=0, le=50)] = 0
+    use: str = Field("", description="A take's number in the list, or its id")
+    file: AbsolutePath | None = None
+    like: AbsolutePath | None = None
+    engine: EngineName | None = None
+    locked: bool | None = None
+
+
+class Library(Model):
+    """Searches a folder or, with no text, reads it again."""
+
+    op: Literal["library"] = "library"
+    folder: AbsolutePath | None = None
+    text: Annotated[str, Field(max_length=1000)] = ""
+    use: bool = Field(False, description="Make it the library of projects that name none")
+
+
+class UseStableAudio(Model):
+    op: Literal["stable_audio"] = "stable_audio"
+    folder: AbsolutePath | None = Field(None, description="The weights; with none, it is switched off")
+    name: str = ""
+
+
 class MakeSound(Model):
     op: Literal["sound"] = "sound"
     text: Annotated[str, Field(max_length=1000, pattern=r"\w")]
-    seconds: Annotated[float, Field(ge=0.01, le=LONGEST_EVENT_SECONDS)]
+    seconds: Annotated[float, Field(ge=0.01, le=LONGEST_EVENT_SECONDS)] | None = None
+    library: AbsolutePath | None = None
+    like: AbsolutePath | None = None
     file: AbsolutePath
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     engine: EngineName = "auto"
@@ -131,7 +183,22 @@ class Host(Model):
 
 
 Request = Annotated[
-    Status | Stop | Cancel | Run | Spot | Apply | Sync | Undo | Redo | Show | MakeSound | Inspect | Host,
+    Status
+    | Stop
+    | Cancel
+    | Run
+    | Spot
+    | Apply
+    | Sync
+    | Undo
+    | Redo
+    | Show
+    | MakeSound
+    | Inspect
+    | Host
+    | Takes
+    | Library
+    | UseStableAudio,
     Field(discriminator="op"),
 ]
 
@@ -160,6 +227,14 @@ class Loudness(Model):
     shared_gain_db: float
 
 
+class ListedTake(Model):
+    event: str
+    number: int
+    in_use: bool
+    audio: str
+    take: Take
+
+
 class Result(Model):
     plan: Plan | None = None
     revision: int
@@ -167,6 +242,19 @@ class Result(Model):
     synthesized: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     loudness: Loudness | None = None
+    takes: tuple[ListedTake, ...] = ()
+
+
+class Match(Model):
+    path: str
+    words: str
+    score: float
+
+
+class LibraryReply(Model):
+    matches: tuple[Match, ...] = ()
+    files: int = Field(0, description="How many can be used; counted only when the folder is read again")
+    skipped: dict[str, str] = Field(default_factory=dict)
 
 
 class Spotted(Model):

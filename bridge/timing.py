@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.items import items_of, take_of, wanted_edges
-from foleyd.bridge.plan import Event, Placement
+from foleyd.bridge.plan import Contour, Event, Placement
 from foleyd.bridge.timecode import SAME_TIME, same_time
 
 
@@ -69,3 +69,20 @@ def placed(event: Event, hit: float, placements: Sequence[Placement]) -> Event:
         placements = [only.but(head=None, tail=None)]
     start = max(min(starts), 0)
     return event.but(hit=hit, start=start, end=max(start, *ends), placements=placements)
+
+
+def shaped(event: Event, contour: Contour | None) -> Event:
+    if not contour:
+        return event.but(contour=None)
+    start, whole = event.hit - contour.lead, event.placements[0].but(head=None, tail=None, shift=0)
+    return event.but(
+        contour=contour, start=max(start, 0), end=max(start + contour.seconds, 0), placements=[whole]
+    )
+
+
+def travelling(event: Event, to: float | None) -> Event:
+    """The whole journey is in the path, so the item's own pan is left in the centre."""
+    if to is None:
+        return event.but(pan_path=())
+    first = event.pan or (min(event.pan_path)[1] if event.pan_path else 0)
+    return event.but(pan=0, pan_path=[(event.start - event.hit, first), (event.end - event.hit, to)])

@@ -48,4 +48,5 @@ def _verb_position(words: list[str], former_action: str | None) -> int:
 def recipe(event: Event, style: str | None) -> str:
     """A digest of all that decides an event's sound. While it holds, the event keeps its take."""
     sound = f"{description(event)}|{style or ''}|{event.intensity:.3f}|{event.seed}"
+    sound += f"|{event.engine}|{event.contour.model_dump_json() if event.contour else ''}"
     return hashlib.sha256(sound.casefold().encode()).hexdigest()[:12]

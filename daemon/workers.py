@@ -16,8 +16,11 @@ from foleyd.daemon.progress import Report
 
 T = TypeVar("T")
 
-_IDLE_SECONDS = 600
 _GRACE_SECONDS = 2
+
+
+class Crashed(FoleydError):
+    """The worker died. The next call starts another."""
 
 
 def _serve(pipe: Connection, niceness: int) -> None:
@@ -87,7 +90,8 @@ class _Worker:
 
 
 class Workers:
-    def __init__(self, most: int, niceness: int) -> None:
+    def __init__(self, most: int, niceness: int, idle_seconds: float) -> None:
+        self._idle_seconds = idle_seconds
         self._slots, self._niceness = threading.Semaphore(most), niceness
         self._idle: list[_Worker] = []
         self._lock = threading.Lock()
@@ -115,7 +119,7 @@ class Workers:
             return worker.call(function, arguments, report)
         except (EOFError, ConnectionError):
             worker.end()
-            raise FoleydError(
+            raise Crashed(
                 f"a worker process crashed (exit code {worker.process.exitcode}); try again"
             ) from None
         finally:
@@ -123,10 +127,14 @@ class Workers:
             with self._lock:
                 self._idle.append(worker)
 
-    def retire_idle(self, after: float = _IDLE_SECONDS) -> None:
+    def retire_idle(self, at_once: bool = False) -> None:
         """Give back the memory, the GPU's too, of workers that are not being used."""
         with self._lock:
             for worker in list(self._idle):
-                if not worker.process.is_alive() or time.monotonic() - worker.last_used >= after:
+                if (
+                    at_once
+                    or not worker.process.is_alive()
+                    or time.monotonic() - worker.last_used >= self._idle_seconds
+                ):
                     self._idle.remove(worker)
                     worker.end()

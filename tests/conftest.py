@@ -1,10 +1,12 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from doubles.models import KEY, ModelServer
 from hypothesis import HealthCheck, settings
 from movies import write_movie
 from samples import THREE_EVENTS
@@ -73,3 +75,25 @@ def shared():
     if not folder.is_dir():
         pytest.skip("FOLEYD_TEST_MATERIAL is not set")
     return folder.resolve()
+
+
+@pytest.fixture
+def settings_of_test(home):
+    """Writes settings.json, until the test ends."""
+    path = home / "settings.json"
+    yield lambda **chosen: path.write_text(json.dumps(chosen))
+    path.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def model_server(home, monkeypatch, settings_of_test):
+    for name in [name for name in os.environ if name.startswith(("GOOGLE_", "GEMINI_"))]:
+        monkeypatch.delenv(name)
+    shutil.rmtree(home / "replies", ignore_errors=True)
+    with ModelServer() as server:
+        monkeypatch.setenv("GEMINI_API_KEY", KEY)
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
+        settings_of_test(open_model="qwen", open_model_url=f"{server.url}/v1")
+        yield server
+        server.shutdown()
+    assert server.faults == []

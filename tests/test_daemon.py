@@ -1,6 +1,7 @@
 """The socket, jobs and revisions, through a real daemon."""
 
 import json
+import multiprocessing
 import os
 import signal
 import sqlite3
@@ -153,15 +154,20 @@ def test_a_worker_outlives_a_cancel_and_is_replaced_after_a_crash():
         if stage == "Working":
             raise Cancelled
 
-    workers = Workers(most=1, niceness=0)
+    workers = Workers(most=1, niceness=0, idle_seconds=0.5)
     first = workers.call(unreported, process_id)
     with pytest.raises(Cancelled):
         workers.call(cancel, work_for_ever)
     assert workers.call(unreported, process_id) == first != os.getpid()
     with pytest.raises(FoleydError, match="crashed"):
         workers.call(unreported, crash)
-    assert workers.call(unreported, process_id) != first
-    workers.retire_idle(after=0)
+    second = workers.call(unreported, process_id)
+    assert second != first
+    until(
+        lambda: (
+            workers.retire_idle() or second not in [child.pid for child in multiprocessing.active_children()]
+        )
+    )
 
 
 def test_the_published_schema_is_current():

@@ -1,112 +1,90 @@
-"""One contract for every engine, and what the physical models make of words."""
+"""One contract for every engine, and the finishing and shaping that they share."""
 
 import numpy as np
 import pytest
+import soundfile
+from recordings import RATE, guide, hits, texture
 
 from foleyd.bridge import Event
+from foleyd.bridge.protocol import LibraryReply, Match
 from foleyd.bridge.words import words_in
-from foleyd.daemon.engines.choice import ENGINES, request_for
+from foleyd.daemon.engines.choice import request_for
+from foleyd.daemon.engines.contours import contour_of
 from foleyd.daemon.engines.interface import Declined
-from foleyd.daemon.engines.physical.design import design_for
-from foleyd.daemon.engines.physical.engine import MODELS
-from foleyd.daemon.spotting.vocabulary import phrases
-
-WORDS_FOR = {
-    "impact": "hit",
-    "type": "typing",
-    "door": "door closes",
-    "bell": "bell rings",
-    "engine": "engine idles",
-}
+from foleyd.daemon.engines.library.engine import LibraryEngine
+from foleyd.daemon.engines.measures import attack_of, hit_starts
+from foleyd.daemon.engines.physical.engine import PhysicalEngine
+from foleyd.daemon.engines.stable_audio.engine import StableAudioEngine
 
 
-def request(name, seconds=0.3, **fields):
+def request(name, seconds, **fields):
     return request_for(Event(start=1, end=1 + seconds, **words_in(name), **fields), None)
 
 
-def render(name, seconds=0.3, engine=ENGINES["physical"], **fields):
-    sound = engine.make(request(name, seconds, **fields))
-    return sound, np.concatenate(list(sound.blocks))
+def raw_for(words):
+    return texture(2) if "rain" in words else hits([0.3, 0.9, 1.4], 2)
 
 
-def brightness(audio):
-    power = np.abs(np.fft.rfft(audio[:, 0], 1 << 18)) ** 2
-    return np.average(np.fft.rfftfreq(1 << 18, 1 / 48000), weights=power)
+@pytest.fixture(params=["physical", "library", "stable-audio"])
+def engine(request, tmp_path):
+    def search(texts):
+        for text in texts:
+            soundfile.write(tmp_path / f"{text}.wav", raw_for(text), RATE)
+        return [LibraryReply(matches=[Match(path=f"{text}.wav", words=text, score=1)]) for text in texts]
+
+    return {
+        "physical": PhysicalEngine(),
+        "library": LibraryEngine(tmp_path, search),
+        "stable-audio": StableAudioEngine("model", lambda orders: [raw_for(one.prompt) for one in orders]),
+    }[request.param]
 
 
-@pytest.mark.parametrize("engine", ENGINES.values())
-@pytest.mark.parametrize("seconds", [0, 2])
-@pytest.mark.parametrize("model", MODELS)
-def test_a_sound_is_what_it_says_and_repeatable(engine, model, seconds):
-    name = WORDS_FOR.get(model, model)
-    sound, audio = render(name, seconds, engine, intensity=1)
-    assert model in sound.source
-    assert audio.shape == (sound.length, sound.channels)
-    assert 0.01 < np.abs(audio).max() < 1
-    assert not sound.sustained or sound.length - sound.attack >= seconds * 48000
-    assert np.array_equal(audio, render(name, seconds, engine, intensity=1)[1])
+def test_a_hit_is_one_hit_with_its_attack_found_and_its_level_set(engine):
+    first, again = (engine.make([request("stick hits wood", 0.2)])[0] for _ in range(2))
+    audio = np.concatenate(list(first.blocks))
+    assert (len(audio), first.attack, first.sustained) == (first.length, attack_of(audio), False)
+    assert len(hit_starts(audio)) == 1
+    assert 20 * np.log10(np.abs(audio).max()) == pytest.approx(-12, abs=1.1)
+    assert np.array_equal(audio, np.concatenate(list(again.blocks)))
+
+
+def test_a_texture_is_extended_with_handles_and_no_dip_or_loop(engine):
+    (sound,) = engine.make([request("rain falls", 20)])
+    audio = np.concatenate(list(sound.blocks))[:, 0]
+    assert (len(audio), sound.attack, sound.sustained) == (22 * RATE, RATE, True)
+    levels = audio.reshape(-1, 4800).std(axis=1)
+    assert levels.min() > 0.6 * np.median(levels)
+    likeness = np.fft.irfft(np.abs(np.fft.rfft(audio, 2 * len(audio))) ** 2)[: len(audio)]
+    assert likeness[4800:].max() < 0.3 * likeness[0]
+
+
+@pytest.mark.parametrize("fault", ["silent", "not a number", "plain noise"])
+def test_bad_output_gets_another_seed_and_is_never_kept(fault):
+    noise = np.random.default_rng(0).normal(0, 0.1, (2 * RATE, 2)).astype(np.float32)
+    bad = noise * {"silent": 0, "not a number": np.nan, "plain noise": 1}[fault]
+    seeds = []
+
+    def generate(orders):
+        seeds.append(orders[0].seed)
+        return [bad if len(seeds) != 2 else hits([0.5], 2)]
+
+    engine = StableAudioEngine("model", generate)
+    assert engine.make([request("dog barks", 0.4)])[0].origin == "generated"
+    assert len(set(seeds)) == 2
+    (refusal,) = engine.make([request("dog barks", 0.4)])
+    assert isinstance(refusal, Declined) and fault in str(refusal)
 
 
 @pytest.mark.parametrize(
-    ("name", "model", "material"),
-    [
-        ("hammer hits anvil", "impact", "metal"),
-        ("hammer hits a plank", "impact", "wood"),
-        ("knuckles knock on a door, metallic", "knock", "metal"),
-        ("a metal pipe falls", "impact", "metal"),
-        ("wine glass shatters on the stone floor", "shatter", "glass"),
-        ("branch breaks", "crack", "wood"),
-        ("rain falls on a tin roof", "rain", "metal"),
-        ("wind howls", "wind", "wood"),
-        ("dog walks on gravel", "step", "gravel"),
-        ("stone falls in water", "splash", "water"),
-        ("guitar drops", "impact", "wood"),
-    ],
+    "words", ["chair scrapes floor", "wind blows", "hammer hits anvil", "sword whooshes"]
 )
-def test_words_choose_the_model(name, model, material):
-    assert design_for(request(name))[:2] == (model, material)
-
-
-@pytest.mark.parametrize("name", ["dog barks", "crowd claps", "a woman sings by the fire", "zorp flibbers"])
-def test_what_cannot_be_made_is_declined(name):
-    with pytest.raises(Declined):
-        render(name)
-
-
-def test_the_models_know_or_knowingly_decline_all_that_the_spotter_names():
-    unknown = []
-    for phrase in phrases():
-        try:
-            design_for(
-                request_for(
-                    Event(start=0, end=1, subject=phrase.subject, action=phrase.action, object=phrase.object),
-                    None,
-                )
-            )
-        except Declined as reason:
-            unknown += [phrase.caption] * ("do not know" in str(reason))
-    assert unknown == []
-
-
-def test_a_cues_contacts_are_one_body_struck_differently():
-    first, second, other = (
-        render("stick hits metal", id=name, cue=cue)[1][:, 0] for name, cue in ("ac", "bc", "ad")
-    )
-
-    def likeness(a, b):
-        spectra = [np.abs(np.fft.rfft(audio[:2048] * np.hanning(2048))) for audio in (a, b)]
-        return np.corrcoef(spectra)[0, 1]
-
-    assert likeness(first, other) < likeness(first, second) < 0.995
-
-
-def test_intensity_changes_level_and_timbre():
-    soft, hard = (render("stick hits wood", intensity=intensity)[1] for intensity in (0.1, 0.9))
-    assert np.abs(hard).max() > 3 * np.abs(soft).max()
-    assert brightness(hard) > 1.2 * brightness(soft)
-
-
-def test_a_long_sound_has_no_dip_where_its_chunks_join():
-    _, audio = render("food sizzles", 45)
-    levels = np.sqrt((audio[: len(audio) // 4800 * 4800] ** 2).reshape(-1, 4800).mean(axis=1))
-    assert levels.min() > 0.5 * np.median(levels)
+@pytest.mark.parametrize("manner", ["taps", "swells"])
+def test_a_sound_follows_its_guide(client, tmp_path, words, manner):
+    performed = guide(manner)
+    soundfile.write(tmp_path / "guide.wav", performed, RATE)
+    client.sound(words, None, tmp_path / "made.wav", like=tmp_path / "guide.wav")
+    made = soundfile.read(tmp_path / "made.wav", dtype="float32", always_2d=True)[0]
+    assert np.corrcoef(contour_of(performed).energy, contour_of(made).energy)[0, 1] > 0.9
+    # Also by plain loudness, which shares no code with the shaping.
+    levels = [np.log(audio[:, 0].reshape(-1, 2400).std(axis=1) + 1e-4) for audio in (performed, made)]
+    assert np.corrcoef(levels)[0, 1] > 0.8

@@ -94,7 +94,7 @@ def test_each_system_has_its_folders_and_login_item(tmp_path, monkeypatch):
     assert (b'100%% $mine"' in windows, b'100%% \\\\$mine"' in linux) == (True, True)
 
 
-@pytest.mark.skipif(not signatures.reaper_functions(), reason="see tests/signature-packages.txt")
+@pytest.mark.skipif(not signatures.reaper_functions(), reason="see tests/without-requirements.txt")
 def test_the_doubles_reject_wrong_calls():
     with pytest.raises(AssertionError):
         signatures.check_reaper_call("InsertTrackAtIndex", (0, 1))

@@ -20,6 +20,10 @@ def _fields_touched(edit: edits.EventEdit) -> Sequence[str]:
             return WORD_FIELDS
         case edits.Retake() | edits.UseTake():
             return ("take",)
+        case edits.Travel():
+            return ("pan", "pan_path")
+        case edits.Shape():
+            return ("contour", *_TIMES)
         case edits.Delete() | edits.Copy():
             return list(Event.model_fields)
 
@@ -32,7 +36,7 @@ def check_mergeable(wanted: Sequence[edits.Edit], base: Plan, present: Plan) -> 
         if isinstance(edit, edits.Restyle):
             if base.style != present.style:
                 raise refuse("the style")
-        elif isinstance(edit, edits.Add | edits.Recut):
+        elif isinstance(edit, edits.Add | edits.SetRoom | edits.Recut):
             if base.picture and present.picture and base.picture.shots != present.picture.shots:
                 raise refuse("the cut")
         else:

@@ -116,7 +116,10 @@ class Merge:
         if "name" in changed:
             self._draft.apply(edits.Rename(id=event.id, name=first.item.name))
         if "take" in changed:
+            # A lock holds against foleyd, not against the editor's own choice in the host.
+            self._draft.apply(edits.Adjust(id=event.id, locked=False))
             self._draft.apply(edits.UseTake(id=event.id, take=first.item.take))
+            self._draft.apply(edits.Adjust(id=event.id, locked=event.locked))
 
     def _place(self, event: Event, pieces: list[Piece], given: int) -> None:
         placed: list[tuple[float, Placement]] = []

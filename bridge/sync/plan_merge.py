@@ -10,7 +10,22 @@ from foleyd.bridge.plan import Event, Plan
 from foleyd.bridge.timecode import same_time
 from foleyd.bridge.words import WORD_FIELDS, description
 
-_PLAIN_FIELDS = (*WORD_FIELDS, "cue", "gain_db", "pan", "pitch", "intensity", "muted", "seed")
+_PLAIN_FIELDS = (
+    *WORD_FIELDS,
+    "cue",
+    "gain_db",
+    "pan",
+    "pitch",
+    "intensity",
+    "muted",
+    "seed",
+    "width",
+    "pan_path",
+    "room",
+    "contour",
+    "engine",
+    "locked",
+)
 
 
 def plan_distance(base: Plan, given: Plan) -> int:

@@ -1,8 +1,6 @@
 """What an action has to work with, and the steps that most actions share."""
 
 import shutil
-import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,30 +9,13 @@ from pathlib import Path
 from foleyd.bridge.conform import listed
 from foleyd.bridge.draft import Draft
 from foleyd.bridge.errors import Cancelled, FoleydError
-from foleyd.bridge.home import Home
-from foleyd.bridge.plan import Event, Plan, Take
-from foleyd.bridge.protocol import EngineName, OnProject, Result
-from foleyd.bridge.words import recipe
-from foleyd.daemon.actions.deliveries import Deliveries
-from foleyd.daemon.engines.choice import engines_for, request_for, sound_or_gap
+from foleyd.bridge.plan import EngineName, Event, Plan, Take
+from foleyd.bridge.protocol import OnProject, Result
+from foleyd.daemon.actions.services import Services
+from foleyd.daemon.actions.sources import Sources
 from foleyd.daemon.progress import Report
 from foleyd.daemon.project.database import STATE_FOLDER
 from foleyd.daemon.project.project import Project, open_project
-from foleyd.daemon.project.takes import write_take
-from foleyd.daemon.workers import Workers
-
-
-class Services:
-    def __init__(self, home: Home) -> None:
-        self.home = home
-        self.models = Workers(most=1, niceness=2)
-        self.media = Workers(most=2, niceness=5)
-        self.deliveries = Deliveries(self.media, home.folder / "owed")
-        self.new_picture_locks: dict[Path, threading.Lock] = defaultdict(threading.Lock)
-
-    def retire_idle_workers(self) -> None:
-        self.models.retire_idle()
-        self.media.retire_idle()
 
 
 @dataclass
@@ -42,6 +23,10 @@ class Job:
     id: str
     report: Report
     services: Services
+
+    @property
+    def sources(self) -> Sources:
+        return Sources(self.services, self.report)
 
     def revise(
         self,
@@ -54,17 +39,18 @@ class Job:
         gaps: list[str] = []
 
         def make_takes(events: list[Event], plan: Plan) -> list[Take]:
-            takes = []
-            for index, event in enumerate(events):
-                self.report("Making sounds", index / len(events))
-                sound = sound_or_gap(request_for(event, plan.style), engines_for(engine))
-                rate = float(plan.picture.rate) if plan.picture else None
-                takes.append(write_take(project.folder, event, recipe(event, plan.style), sound, rate))
-                gaps.extend([event.id] if sound.origin == "none" else [])
+            takes = self.sources.make_takes(project.folder, events, plan, engine)
+            gaps.extend(
+                event.id
+                for event, take in zip(events, takes, strict=True)
+                if take.origin == "none" and not take.dry
+            )
             return takes
 
+        before = project.plan().revision
         result = project.revise(self.id, label, change, make_takes, record)
-        self.services.deliveries.soon(project.folder)
+        if result.revision != before:
+            self.services.deliveries.soon(project.folder)
         silent = [f"no engine can make {listed(gaps)}: left silent and marked"] if gaps else []
         return result.but(notes=[*result.notes, *silent])
 

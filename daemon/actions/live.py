@@ -25,7 +25,7 @@ from foleyd.daemon.actions.host_export import with_export
 from foleyd.daemon.actions.host_projects import existing_project, new_project
 from foleyd.daemon.actions.job import Job
 from foleyd.daemon.actions.linking import Linker
-from foleyd.daemon.actions.survey import EVERYWHERE, survey_for_project
+from foleyd.daemon.actions.survey import EVERYWHERE, Search, brief_for, survey_for_project
 from foleyd.daemon.actions.timeline_intake import TimelineIntake
 from foleyd.daemon.delivery.voices import write_variant
 from foleyd.daemon.project.project import Project, open_project
@@ -105,7 +105,9 @@ class _Session:
             for span in spans
             if is_known and not any(e.start < span[1] and e.end >= span[0] for e in trial.events.values())
         ]
-        found = survey_for_project(self._job, self._project, cut, "local", spans, bare)
+        found = survey_for_project(
+            self._job, self._project, cut, Search(brief_for(self._job, None), spans, afresh=bare)
+        )
 
         def change(draft: Draft) -> None:
             self._intake.change(draft, found.picture)
@@ -125,7 +127,7 @@ class _Session:
         picture = None
         if not self._project.plan().picture:
             cut = cut_of(request.snapshot, Linker((), self._folder))
-            picture = survey_for_project(self._job, self._project, cut, None, ()).picture
+            picture = survey_for_project(self._job, self._project, cut, Search(None, ())).picture
 
         def change(draft: Draft) -> None:
             self._intake.change(draft, picture)

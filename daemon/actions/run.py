@@ -5,22 +5,42 @@ from pathlib import Path
 
 from foleyd.bridge import edits, protocol
 from foleyd.bridge.draft import Draft
+from foleyd.bridge.errors import Refused
+from foleyd.bridge.items import take_of
 from foleyd.bridge.otio_adapters.plan_json import PlanArchive
 from foleyd.bridge.plan import Plan
 from foleyd.bridge.sync.plan_merge import merge_plan
 from foleyd.bridge.textfiles import check_file
-from foleyd.daemon.actions.cuts import load_cut
+from foleyd.daemon.actions.cuts import Cut, load_cut
 from foleyd.daemon.actions.job import Job
 from foleyd.daemon.actions.plan_intake import PlanIntake
-from foleyd.daemon.actions.survey import EVERYWHERE, survey, survey_for_project
+from foleyd.daemon.actions.survey import Search, brief_for, survey, survey_for_project
 from foleyd.daemon.project.database import STATE_FOLDER
+from foleyd.daemon.spotting.interface import Brief
+
+
+def _search(request: protocol.OfPicture, job: Job, cut: Cut) -> Search:
+    end = cut.picture.duration if request.end is None else min(request.end, cut.picture.duration)
+    if request.start >= end:
+        raise Refused(f"the range to spot is empty; the picture lasts {cut.picture.duration:g} s")
+    extras = {"only": request.only.strip(), "ambience": request.ambience, "guide_track": request.guide_track}
+    brief = Brief(brief_for(job, request.spotter, request.access).model, **extras)  # type: ignore[arg-type]
+    return Search(
+        brief, [(request.start, end)], again=any(extras.values()) or getattr(request, "again", False)
+    )
 
 
 def run(request: protocol.Run, job: Job) -> protocol.Result:
     check_file(request.picture)
+    if request.library:
+        job.sources.search(request.library, [""], rescan=True)
     with job.taking_picture(request.project) as project:
         cut = load_cut(request, project.plan().picture, project.folder / STATE_FOLDER / "bundles")
-        found = survey_for_project(job, project, cut, None if request.plan else request.spotter, EVERYWHERE)
+        is_first = not project.plan().revision
+        search = (
+            Search(None, given=request.plan.events * is_first) if request.plan else _search(request, job, cut)
+        )
+        found = survey_for_project(job, project, cut, search)
         own_plan = (
             PlanIntake(project, request.plan) if request.plan and request.plan.project == project.id else None
         )
@@ -30,6 +50,11 @@ def run(request: protocol.Run, job: Job) -> protocol.Result:
             draft.notes += cut.notes
             if found.picture != draft.picture:
                 draft.apply(edits.Recut(picture=found.picture))
+            if request.library and draft.library != str(request.library):
+                draft.library = str(request.library)
+                for event in list(draft.events.values()):
+                    if take_of(event).origin == "none" and not event.locked:
+                        draft.apply(edits.Retake(id=event.id))
             found.add_events(draft)
             if own_plan:
                 own_plan.change(draft)
@@ -53,8 +78,8 @@ def run(request: protocol.Run, job: Job) -> protocol.Result:
 def spot(request: protocol.Spot, job: Job) -> protocol.Spotted:
     with tempfile.TemporaryDirectory() as bundles:
         cut = load_cut(request, None, Path(bundles))
-        found = survey(job, cut, request.spotter, EVERYWHERE)
+        found = survey(job, cut, _search(request, job, cut))
     empty = Plan(events=(), picture=found.picture)
     draft = Draft(empty, PlanArchive(empty))
     found.add_events(draft)
-    return protocol.Spotted(plan=draft.plan(), notes=tuple(cut.notes))
+    return protocol.Spotted(plan=draft.plan(), notes=(*cut.notes, *draft.notes))

@@ -10,7 +10,8 @@ from foleyd.bridge.plan import Event
 from foleyd.bridge.timecode import samples
 from foleyd.bridge.words import description, words_in
 from foleyd.daemon.actions.job import Job
-from foleyd.daemon.engines.choice import engines_for, make_sound, request_for
+from foleyd.daemon.actions.takes import guide_contour
+from foleyd.daemon.engines.choice import make_sounds, request_for
 from foleyd.daemon.engines.interface import Declined
 from foleyd.daemon.files import replacing
 from foleyd.daemon.media.audio import excerpt
@@ -26,15 +27,17 @@ def sound(request: protocol.MakeSound, job: Job) -> protocol.SoundMade:
         raise Refused(f"{path.name} would be a WAV file, so its name must end in .wav")
     if path.exists() and not (path.is_file() and (not path.stat().st_size or is_ours(path))):
         raise Refused(f"{path} exists and foleyd did not make it; choose another name")
+    contour = guide_contour(request.like, trimmed=False) if request.like else None
+    if not (seconds := request.seconds or (contour and contour.seconds)):
+        raise Refused("a sound needs a length: give --seconds, or a guide with --like")
     with refusing_invalid("the description"):
-        event = Event.model_validate(
-            {"start": 0, "end": request.seconds, "seed": request.seed, **words_in(request.text)}
-        )
-    try:
-        made = make_sound(request_for(event, None, handle=_LEAD_IN), engines_for(request.engine))
-    except Declined as reason:
-        raise Refused(str(reason)) from None
-    length = samples(request.seconds)
+        fields = {"start": 0, "end": seconds, "seed": request.seed, "contour": contour}
+        event = Event.model_validate(fields | words_in(request.text))
+    engines = job.sources.engines(request.library, [request.engine])
+    (made,) = make_sounds([request_for(event, None, handle=_LEAD_IN)], [request.engine], engines)
+    if isinstance(made, Declined):
+        raise Refused(str(made))
+    length = samples(seconds)
     fade_in = samples(_LEAD_IN / 2) if made.sustained else 1
     path.parent.mkdir(parents=True, exist_ok=True)
     tags = Tags(description(event), f"{made.origin}: {made.source}")

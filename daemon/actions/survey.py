@@ -12,7 +12,8 @@ from foleyd.bridge.draft import Draft
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.picture import Picture, Shot
 from foleyd.bridge.plan import Event, Plan, in_order
-from foleyd.bridge.protocol import SpotterName
+from foleyd.bridge.protocol import Access
+from foleyd.bridge.settings import Thinker, read_settings
 from foleyd.bridge.spans import Span, overlap, subtract, union
 from foleyd.daemon.actions.cuts import Cut
 from foleyd.daemon.actions.job import Job
@@ -21,21 +22,41 @@ from foleyd.daemon.project.database import STATE_FOLDER
 from foleyd.daemon.project.project import Project
 from foleyd.daemon.spotting.choice import spot_with
 from foleyd.daemon.spotting.fingerprints import Prints, PrintStore, take_prints
+from foleyd.daemon.spotting.heard import Memory
+from foleyd.daemon.spotting.interface import AMBIENCE, Brief, Footage
 from foleyd.daemon.spotting.recognition import KnownFrames
+from foleyd.daemon.vision.session import choose
 
 EVERYWHERE = ((0.0, float("inf")),)
+
+
+class Search(NamedTuple):
+    brief: Brief | None  # with none, the picture is only marked as spotted
+    spans: Sequence[Span] = EVERYWHERE
+    again: bool = False  # also where it has been spotted, for what was missed
+    afresh: Sequence[Span] = ()  # as if these had never been spotted
+    given: Sequence[Event] = ()
+
+
+def brief_for(job: Job, spotter: Thinker | None, access: Access | None = None) -> Brief:
+    name = spotter or read_settings(job.services.home).spotter
+    return Brief(None if name == "local" else choose(name, access, job.services.home))
 
 
 class Survey(NamedTuple):
     picture: Picture
     events: list[Event]
+    notes: list[str]
 
     def add_events(self, draft: Draft) -> None:
         cues: dict[str, str] = {}
         for event in self.events:
             event_id = draft.fresh_id()
-            cue = cues.setdefault(event.cue, f"c{event_id[1:]}") if event.cue else None
+            cue = (
+                event.cue if event.cue in (None, AMBIENCE) else cues.setdefault(event.cue, f"c{event_id[1:]}")
+            )
             draft.add(event.but(id=event_id, cue=cue))
+        draft.notes += self.notes
 
 
 def _used(shots: Iterable[Shot]) -> dict[str, list[Span]]:
@@ -45,15 +66,7 @@ def _used(shots: Iterable[Shot]) -> dict[str, list[Span]]:
     return spans
 
 
-def survey_for_project(
-    job: Job,
-    project: Project,
-    cut: Cut,
-    spotter: SpotterName | None,
-    spans: Sequence[Span],
-    again: Sequence[Span] = (),
-) -> Survey:
-    """Spot what is new within `spans`, and all within `again`. With no spotter, only mark it as spotted."""
+def survey_for_project(job: Job, project: Project, cut: Cut, search: Search) -> Survey:
     store = PrintStore(project.folder / STATE_FOLDER / "frames")
     lacking = [
         (cut.movies[source], span)
@@ -73,7 +86,7 @@ def survey_for_project(
             ]
         try:
             _check_related(project.plan(), cut.picture)
-            found = survey(job, cut, spotter, spans, again)
+            found = survey(job, cut, search, project.plan())
         except BaseException:
             background.shutdown(cancel_futures=True)
             raise
@@ -104,28 +117,36 @@ def _check_related(plan: Plan, picture: Picture) -> None:
         )
 
 
-def survey(
-    job: Job, cut: Cut, spotter: SpotterName | None, spans: Sequence[Span], again: Sequence[Span] = ()
-) -> Survey:
-    picture = cut.picture
+def survey(job: Job, cut: Cut, search: Search, present: Plan | None = None) -> Survey:
+    picture, memory = cut.picture, Memory(cut.picture)
     spotted = {source.id: list(source.spotted) for source in picture.sources}
-    for span in again:
-        for source, used in _used(picture.original_shots(_within(picture.shots, [span]))).items():
-            spotted[source] = subtract(spotted[source], used)
+    for source, used in _used(picture.original_shots(_within(picture.shots, search.afresh))).items():
+        spotted[source] = subtract(spotted[source], used)
+        for span in used:
+            memory.forget(source, span)
+    done = {source: [] if search.again else spans for source, spans in spotted.items()}
     # Each frame is spotted where it is first shown. Conforming then copies its events to its other uses.
     first_uses: list[tuple[Shot, Shot]] = []
-    for shot in _within((shot for shot in picture.shots if shot.source in cut.movies), spans):
+    for shot in _within((shot for shot in picture.shots if shot.source in cut.movies), search.spans):
         for original in picture.original_shots([shot]):
-            for frames in subtract([original.source_span], spotted[original.source]):
+            for frames in subtract([original.source_span], done[original.source]):
                 part = original.showing(frames)
                 first_uses.append((shot.cropped(*part.span), part))
-                spotted[original.source] = union([*spotted[original.source], frames])
-    events = _spot(job, cut, spotter, [shown for shown, _ in first_uses]) if spotter else []
+                done[original.source] = union([*done[original.source], frames])
+    events, notes = _spot(job, cut, search.brief, [shown for shown, _ in first_uses])
+    if events and present:
+        known = Memory(memory.picture())
+        known.add(present.events if present.picture and present.picture.shots == picture.shots else ())
+        events = [event for event in events if not known.knows(event)]
+    memory.add([*events, *search.given])
     names = (f"copy{number}" for number in count())
     everywhere = picture.original_shots(picture.shots)
     copies = conform(events, [], [], [part for _, part in first_uses], everywhere, lambda: next(names)).events
-    sources = [source.but(spotted=spotted[source.id]) for source in picture.sources]
-    return Survey(picture.but(sources=sources), list(in_order(copies)))
+    sources = [
+        source.but(spotted=union([*spotted[source.id], *done[source.id]]))
+        for source in memory.picture().sources
+    ]
+    return Survey(picture.but(sources=sources), list(in_order(copies)), notes)
 
 
 def _within(shots: Iterable[Shot], spans: Sequence[Span]) -> list[Shot]:
@@ -134,19 +155,19 @@ def _within(shots: Iterable[Shot], spans: Sequence[Span]) -> list[Shot]:
     ]
 
 
-def _spot(job: Job, cut: Cut, spotter: SpotterName, shots: list[Shot]) -> list[Event]:
+def _spot(job: Job, cut: Cut, brief: Brief | None, shots: list[Shot]) -> tuple[list[Event], list[str]]:
+    shown = [
+        (shot, Footage(movie, span))
+        for shot in shots
+        if (span := overlap(shot.source_span, (0, (movie := cut.movies[shot.source]).duration)))
+    ]
+    if not (brief and shown):
+        return [], []
+    found, notes = job.services.spotters.call(job.report, spot_with, [piece for _, piece in shown], brief)
     events: list[Event] = []
-    total, done = sum(shot.end - shot.start for shot in shots), 0.0
-    for number, shot in enumerate(shots):
-        length, movie = shot.end - shot.start, cut.movies[shot.source]
-
-        def report(stage: str, fraction: float, done: float = done, length: float = length) -> None:
-            job.report(stage, (done + fraction * length) / total)
-
-        if span := overlap(shot.source_span, (0, movie.duration)):
-            whole = Shot(source=movie.id, start=0, end=movie.duration)
-            for event in job.services.models.call(report, spot_with, spotter, movie, span):
-                named = event.but(id=f"e{len(events)}", cue=event.cue and f"{event.cue}-{number}")
-                events.append(carried(named, whole, shot))
-        done += length
-    return events
+    for number, ((shot, (movie, _)), seen) in enumerate(zip(shown, found, strict=True)):
+        whole = Shot(source=movie.id, start=0, end=movie.duration)
+        for event in seen:
+            cue = event.cue if event.cue in (None, AMBIENCE) else f"{event.cue}-{number}"
+            events.append(carried(event.but(id=f"e{len(events)}", cue=cue), whole, shot))
+    return events, notes

@@ -6,6 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from foleyd.daemon.cli import sounds
+from foleyd.daemon.cli.options import Engine, Json, Library, Project, Spotter
+
 app = typer.Typer(
     help="Foley that an editor can edit.",
     no_args_is_help=True,
@@ -14,15 +17,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Picture = Annotated[
     Path, typer.Argument(help="A video, or a timeline: .otio, .otioz, .rpp, .xml, .fcpxml or .edl.")
 ]
-Project = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")]
 Media = Annotated[Path | None, typer.Option(help="A folder in which to find a timeline's offline media.")]
 Rate = Annotated[str | None, typer.Option(help="An EDL's frame rate, if not that of its media.")]
-Spotter = Annotated[str, typer.Option(help="What finds the events: local.")]
-Engine = Annotated[str, typer.Option(help="What makes the sounds: auto or physical.")]
+Start = Annotated[float, typer.Option("--from", help="Spot only from this second.")]
+End = Annotated[float | None, typer.Option("--to", help="Spot only up to this second.")]
+Only = Annotated[str, typer.Option(help='Spot only what these words name, such as "footsteps".')]
+Ambience = Annotated[bool, typer.Option("--ambience", help="Add an ambience for each scene.")]
+GuideTrack = Annotated[bool, typer.Option("--guide-track", help="Time the hits by the picture's own sound.")]
 
 
 @app.command()
@@ -30,8 +34,17 @@ def run(
     picture: Picture,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The project's folder.")],
     plan: Annotated[Path | None, typer.Option(help="A JSON file of events, instead of spotting.")] = None,
-    spotter: Spotter = "local",
+    spotter: Spotter = None,
+    start: Start = 0,
+    end: End = None,
+    only: Only = "",
+    ambience: Ambience = False,
+    guide_track: GuideTrack = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Spot known picture too, for what was missed.")
+    ] = False,
     engine: Engine = "auto",
+    library: Library = None,
     media: Media = None,
     rate: Rate = None,
     as_json: Json = False,
@@ -43,7 +56,20 @@ def run(
     given, edl_rate = read_plan(plan) if plan else None, frame_rate(rate)
     revise(
         lambda client: client.run(
-            picture, output, plan=given, media=media, rate=edl_rate, spotter=spotter, engine=engine
+            picture,
+            output,
+            plan=given,
+            media=media,
+            rate=edl_rate,
+            spotter=spotter,
+            start=start,
+            end=end,
+            only=only,
+            ambience=ambience,
+            guide_track=guide_track,
+            again=again,
+            engine=engine,
+            library=library,
         ),
         as_json,
     )
@@ -54,7 +80,12 @@ def run(
 @app.command()
 def spot(
     picture: Picture,
-    spotter: Spotter = "local",
+    spotter: Spotter = None,
+    start: Start = 0,
+    end: End = None,
+    only: Only = "",
+    ambience: Ambience = False,
+    guide_track: GuideTrack = False,
     media: Media = None,
     rate: Rate = None,
     as_json: Json = False,
@@ -64,7 +95,17 @@ def spot(
     from foleyd.daemon.cli.output import print_events
 
     call(
-        lambda client: client.spot(picture, media=media, rate=frame_rate(rate), spotter=spotter),
+        lambda client: client.spot(
+            picture,
+            media=media,
+            rate=frame_rate(rate),
+            spotter=spotter,
+            start=start,
+            end=end,
+            only=only,
+            ambience=ambience,
+            guide_track=guide_track,
+        ),
         as_json,
         lambda spotted: print_events(spotted.plan),
     )
@@ -104,25 +145,6 @@ def show(project: Project, as_json: Json = False) -> None:
     from foleyd.daemon.cli.calling import revise
 
     revise(lambda client: client.show(project), as_json, everything=True)
-
-
-@app.command()
-def sound(
-    text: Annotated[str, typer.Argument(help='What is heard, such as "boots walk on gravel".')],
-    seconds: Annotated[float, typer.Option(help="The file's length.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The WAV to write.")],
-    seed: Annotated[int, typer.Option(help="Another number gives another take.")] = 0,
-    engine: Engine = "auto",
-    as_json: Json = False,
-) -> None:
-    """Make one sound."""
-    from foleyd.daemon.cli.calling import call
-
-    call(
-        lambda client: client.sound(text, seconds, output, seed=seed, engine=engine),
-        as_json,
-        lambda made: print(f"{output}: {made.origin} ({made.source})"),
-    )
 
 
 @app.command()
@@ -184,6 +206,9 @@ def install(
         as_json,
         lambda done: print(done.message),
     )
+
+
+app.add_typer(sounds.app)
 
 
 def main() -> None:

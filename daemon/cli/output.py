@@ -12,7 +12,7 @@ from rich.text import Text
 from foleyd.bridge.client import OnProgress
 from foleyd.bridge.conform import listed
 from foleyd.bridge.plan import Event, Plan
-from foleyd.bridge.protocol import Inspection, Result
+from foleyd.bridge.protocol import Inspection, LibraryReply, Result
 from foleyd.bridge.words import item_name
 
 _MOST_ROWS = 60
@@ -49,6 +49,9 @@ def _event_row(event: Event) -> list[str]:
         f"pan {event.pan:+g}" * bool(event.pan),
         f"pitch {event.pitch:+g}" * bool(event.pitch),
         "muted" * event.muted,
+        f"{event.room} room" * bool(event.room),
+        "moving" * bool(event.pan_path),
+        "locked" * event.locked,
     ]
     origin = "" if not event.take else "SILENT" if event.take.origin == "none" else event.take.origin
     return [
@@ -108,3 +111,32 @@ def print_inspection(inspection: Inspection) -> None:
         for item in inspection.items
     ]
     _print_table(("kind", "track", "start", "end", "name", "dB", "", "path"), rows)
+
+
+def print_takes(result: Result) -> None:
+    locked = {event.id for event in result.plan.events if event.locked} if result.plan else set()
+    rows = [
+        [
+            listed_take.event,
+            str(listed_take.number),
+            ("locked" if listed_take.event in locked else "in use") * listed_take.in_use,
+            f"{listed_take.take.origin}: {listed_take.take.source}",
+            listed_take.audio,
+        ]
+        for listed_take in result.takes
+    ]
+    _print_table(("event", "take", "", "origin", "file"), rows)
+
+
+def print_library(reply: LibraryReply, is_search: bool) -> None:
+    if is_search:
+        print("\n".join(f"{match.score:.2f}  {match.path}" for match in reply.matches) or "Nothing fits.")
+        if reply.skipped:
+            print(
+                f"{len(reply.skipped)} files were skipped; `foleyd library index` lists them.",
+                file=sys.stderr,
+            )
+        return
+    for path, why in reply.skipped.items():
+        print(f"Skipped {path}: {why}")
+    print(f"{reply.files} recordings.")

@@ -19,6 +19,7 @@ from foleyd.bridge.plan import Plan
 from foleyd.bridge.plan_file import plan_text
 from foleyd.bridge.protocol import Loudness
 from foleyd.bridge.timecode import samples
+from foleyd.daemon.delivery import rooms
 from foleyd.daemon.delivery.ledger import Ledger
 from foleyd.daemon.delivery.mixer import soundings, write_mix
 from foleyd.daemon.delivery.preview import write_preview
@@ -95,11 +96,12 @@ class _Delivery:
         sounds, length = soundings(self._plan), samples(self._picture.duration)
         time_reference = samples(float(self._picture.start_frame / self._picture.rate))
         inputs = _digest(sounds, length, time_reference)
-        names = {stem: f"stems/{stem}.wav" for stem in PASSES if any(sound.stem == stem for sound in sounds)}
+        used = {sound.stem for sound in sounds} | {rooms.STEM for sound in sounds if sound.room}
+        names = {stem: f"stems/{stem}.wav" for stem in sorted(used)}
         (self._folder / "stems").mkdir(exist_ok=True)
         (self._folder / "events").mkdir(exist_ok=True)
         self._names += names.values()
-        for unused in set(PASSES) - set(names):
+        for unused in {*PASSES, rooms.STEM} - used:
             self.ledger.withdraw(f"stems/{unused}.wav")
         names["mix"] = MIX
         if not all(self.ledger.is_current(name, inputs) for name in names.values()):

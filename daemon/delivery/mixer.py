@@ -13,6 +13,7 @@ from foleyd.bridge.lanes import pass_of
 from foleyd.bridge.plan import Plan, Take
 from foleyd.bridge.protocol import Loudness
 from foleyd.bridge.timecode import SAME_TIME, samples
+from foleyd.daemon.delivery import rooms
 from foleyd.daemon.delivery.meters import LoudnessMeter, TruePeakMeter
 from foleyd.daemon.delivery.voices import Voice, pan_gains, retuned
 from foleyd.daemon.media.audio import Audio, amplitude, decibels
@@ -31,12 +32,18 @@ class Sounding(NamedTuple):
     item: Item
     take: Take
     stem: str
+    room: str | None
 
 
 def soundings(plan: Plan) -> list[Sounding]:
     """The items that can be heard, without their names, which cannot."""
     return [
-        Sounding(item._replace(name="", track=""), take.but(recipe=""), pass_of(item.track) or take.track)
+        Sounding(
+            item._replace(name="", track=""),
+            take.but(recipe=""),
+            pass_of(item.track) or take.track,
+            event.room,
+        )
         for event in plan.events
         if (take := event.take) and take.origin != "none" and not event.muted
         for item in items_of(event)
@@ -75,7 +82,7 @@ class _Joins:
 def _voices(folder: Path, sounds: list[Sounding], length: int) -> Iterator[tuple[str, Voice]]:
     joins = _Joins(sounds)
     for sound in sounds:
-        item, take, stem = sound
+        item, take, stem, room = sound
         (fade_in, cross_in), (fade_out, cross_out) = joins.edge(sound, True), joins.edge(sound, False)
         start, end = (
             samples(item.start - cross_in * fade_in / 2),
@@ -95,6 +102,7 @@ def _voices(folder: Path, sounds: list[Sounding], length: int) -> Iterator[tuple
                     min(samples(fade_out), end - start),
                     pan_gains(item.gain_db, item.pan, take.channels),
                     (cross_in, cross_out),
+                    room,
                 ),
             )
 
@@ -103,16 +111,23 @@ def _blocks(voices: list[tuple[str, Voice]], length: int) -> Iterator[tuple[int,
     """Each block's length, and the audio of the stems that sound in it."""
     waiting = sorted(voices, key=lambda entry: -entry[1].start)
     active: list[tuple[str, Voice]] = []
+    reverberation = rooms.Reverberation()
     for first in range(0, length, _BLOCK):
         last = min(first + _BLOCK, length)
         while waiting and waiting[-1][1].start < last:
             active.append(waiting.pop())
         stems: dict[str, Audio] = {}
+        sends: dict[str, Audio] = {}
         for stem, voice in active:
-            if stem not in stems:
-                stems[stem] = np.zeros((last - first, 2), np.float32)
             start, end = max(voice.start, first), min(voice.end, last)
-            stems[stem][start - first : end - first] += voice.render(start, end)
+            audio = voice.render(start, end)
+            for buses, name in ((stems, stem), (sends, voice.room)):
+                if name and name not in buses:
+                    buses[name] = np.zeros((last - first, 2), np.float32)
+                if name:
+                    buses[name][start - first : end - first] += audio
+        if (wet := reverberation.next_block(sends, last - first)) is not None:
+            stems[rooms.STEM] = wet
         active = [entry for entry in active if entry[1].end > last]
         yield last - first, stems
 

@@ -13,7 +13,16 @@ from foleyd.bridge.filenames import Baked
 from foleyd.bridge.plan import Take
 from foleyd.bridge.timecode import SAMPLE_RATE, samples
 from foleyd.daemon.files import replacing
-from foleyd.daemon.media.audio import BLOCK, Audio, amplitude, crossfaded, excerpt, read_range, resampled
+from foleyd.daemon.media.audio import (
+    BLOCK,
+    Audio,
+    amplitude,
+    crossfaded,
+    excerpt,
+    pan_law,
+    read_range,
+    resampled,
+)
 from foleyd.daemon.media.bwf import Tags, write_wav
 from foleyd.daemon.project.database import STATE_FOLDER
 from foleyd.daemon.project.takes import take_path
@@ -30,6 +39,7 @@ class Voice(NamedTuple):
     fade_out: int
     gains: tuple[float, ...]  # for each output channel
     crossfades: tuple[bool, bool] = (False, False)
+    room: str | None = None
 
     def render(self, first: int, last: int) -> Audio:
         audio = read_range(self.path, first - self.file_start, last - first)
@@ -47,12 +57,8 @@ def _curve(through: np.typing.NDArray[np.floating], equal_power: bool) -> Audio:
 
 
 def pan_gains(gain_db: float, pan: float, channels: int) -> tuple[float, float]:
-    """Constant power for mono, 3 dB down in the centre. Stereo is balanced: the far side is turned down."""
-    angle, gain = (pan + 1) * math.pi / 4, amplitude(gain_db)
-    left, right = math.cos(angle), math.sin(angle)
-    if channels == 2:
-        left, right = min(left * math.sqrt(2), 1), min(right * math.sqrt(2), 1)
-    return left * gain, right * gain
+    left, right = (pan_law(pan, channels) * amplitude(gain_db)).tolist()
+    return left, right
 
 
 def retuned(folder: Path, take: Take, pitch: float, rate: float) -> Path:

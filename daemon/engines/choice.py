@@ -1,30 +1,30 @@
-"""Choosing a source for an event's sound. What nothing can make is a marked gap."""
+"""Choosing a source for each event's sound. What nothing can make is a marked gap."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from foleyd.bridge.plan import Event
-from foleyd.bridge.protocol import EngineName
 from foleyd.bridge.timecode import samples
 from foleyd.bridge.words import description
+from foleyd.daemon.engines.contours import following
 from foleyd.daemon.engines.interface import Declined, Engine, Sound, SoundRequest
-from foleyd.daemon.engines.physical.engine import PhysicalEngine
 from foleyd.daemon.media.audio import silence
 
 HANDLE_SECONDS = 1.0
 _SHORTEST_GAP = 0.25
-_REMEDY = "Rename it to something that can be made, or put your own recording in its place."
-
-ENGINES: dict[str, Engine] = {"physical": PhysicalEngine()}
-
-
-def engines_for(name: EngineName) -> list[Engine]:
-    return list(ENGINES.values()) if name == "auto" else [ENGINES[name]]
+_REMEDY = (
+    "Rename it, give it your own file, or ask for another take after `foleyd library use` or "
+    "`foleyd setup stable-audio`."
+)
 
 
-def request_for(event: Event, style: str | None, handle: float = HANDLE_SECONDS) -> SoundRequest:
+def request_for(
+    event: Event, style: str | None, handle: float = HANDLE_SECONDS, turn: int = 0
+) -> SoundRequest:
     edges = [edge for piece in event.placements for edge in (piece.head, piece.tail) if edge is not None]
     edges += [event.start - event.hit, event.end - event.hit]
+    if event.contour:
+        edges += [-event.contour.lead, event.contour.seconds - event.contour.lead]
     voice = f"{description(event).casefold()}|{event.cue}"
     return SoundRequest(
         subject=event.subject or "",
@@ -38,26 +38,35 @@ def request_for(event: Event, style: str | None, handle: float = HANDLE_SECONDS)
         # Another take of one step keeps the walk's shoes; another take of a lone sound is free to differ.
         voice_seed=zlib.crc32((voice if event.cue else f"{voice}|{event.seed}").encode()),
         contact_seed=zlib.crc32(f"{voice}|{event.id}|{event.seed}".encode()),
+        turn=turn + event.seed,
+        contour=event.contour,
     )
 
 
-def make_sound(request: SoundRequest, engines: Sequence[Engine]) -> Sound:
-    """From the first engine that accepts. Raises `Declined`, with every engine's reason, if none does."""
-    reasons = []
-    for engine in engines:
-        try:
-            return engine.make(request)
-        except Declined as reason:
-            reasons.append(str(reason))
-    raise Declined("; ".join(reasons))
+def make_sounds(
+    requests: Sequence[SoundRequest], wanted: Sequence[str], engines: Mapping[str, Engine]
+) -> list[Sound | Declined]:
+    """Each from the engine that is `wanted` for it or, if that is "auto", from the first that accepts."""
+    made: dict[int, Sound] = {}
+    reasons: list[list[str]] = [[] for _ in requests]
+    for name, engine in engines.items():
+        asked = [
+            index for index, choice in enumerate(wanted) if index not in made and choice in ("auto", name)
+        ]
+        for index, answer in zip(
+            asked, engine.make([requests[index] for index in asked]) if asked else (), strict=True
+        ):
+            request = requests[index]
+            if isinstance(answer, Declined):
+                reasons[index].append(str(answer))
+            else:
+                made[index] = following(answer, request)
+    return [made.get(index) or Declined("; ".join(why)) for index, why in enumerate(reasons)]
 
 
-def sound_or_gap(request: SoundRequest, engines: Sequence[Engine]) -> Sound:
-    try:
-        return make_sound(request, engines)
-    except Declined as reason:
-        attack = samples(request.before)
-        length = attack + samples(max(request.after, _SHORTEST_GAP) + request.handle)
-        return Sound(
-            silence(length, 1), length, attack, 1, True, "effects", "none", f"Silent: {reason}. {_REMEDY}"
-        )
+def gap(request: SoundRequest, reason: Declined) -> Sound:
+    attack = samples(request.before)
+    length = attack + samples(max(request.after, _SHORTEST_GAP) + request.handle)
+    return Sound(
+        silence(length, 1), length, attack, 1, True, "effects", "none", f"Silent: {reason}. {_REMEDY}"
+    )

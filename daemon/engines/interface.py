@@ -1,9 +1,9 @@
 """What every engine is asked, and what it answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from foleyd.bridge.plan import Origin, Pass
+from foleyd.bridge.plan import Contour, Origin, Pass
 from foleyd.daemon.media.audio import Audio
 
 
@@ -18,10 +18,16 @@ class SoundRequest(NamedTuple):
     handle: float  # further seconds wanted at each end of a sustained sound
     voice_seed: int  # the same for a cue's contacts: the same shoes, the same door
     contact_seed: int  # different for each
+    turn: int = 0  # counts along like events and their takes, so that recordings can be used in rotation
+    contour: Contour | None = None
 
     @property
     def words(self) -> str:
         return " ".join(filter(None, (self.subject, self.action, self.object)))
+
+    @property
+    def seconds(self) -> float:
+        return self.before + self.after
 
 
 class Sound(NamedTuple):
@@ -42,4 +48,5 @@ class Declined(Exception):
 
 
 class Engine(Protocol):
-    def make(self, request: SoundRequest) -> Sound: ...
+    def make(self, requests: Sequence[SoundRequest]) -> list[Sound | Declined]:
+        """One answer for each request. They come together so that a model can take them as a batch."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.signal import resample_poly
 
 from foleyd.bridge.timecode import SAMPLE_RATE
@@ -23,6 +23,13 @@ def amplitude(db: float) -> float:
 
 def decibels(level: float) -> float:
     return 20 * math.log10(level)
+
+
+def pan_law(pan: ArrayLike, channels: int) -> NDArray[np.float64]:
+    """Left and right gains. Mono has constant power, 3 dB down in the centre. Stereo is balanced."""
+    angle = (np.asarray(pan) + 1) * np.pi / 4
+    gains = np.stack([np.cos(angle), np.sin(angle)], axis=-1)
+    return gains if channels == 1 else np.minimum(gains * np.sqrt(2), 1)
 
 
 def silence(length: int, channels: int) -> Iterator[Audio]:

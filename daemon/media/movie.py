@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -157,6 +158,23 @@ def frames(movie: Movie, span: Span) -> Iterator[Frame]:
             showing = frame
         if showing:
             yield showing
+
+
+def sound_of(movie: Movie, span: Span, rate: int) -> Iterator[tuple[float, NDArray[np.float32]]]:
+    """The movie's own sound in mono blocks, each with its time. They may begin before the span."""
+    with _video(movie.path) as (container, stream):
+        if not container.streams.audio:
+            raise Refused(f"{movie.path.name} has no sound to use as a guide")
+        if span[0] > 1:
+            container.seek(
+                round((movie.first_timestamp + span[0] - 1) / (stream.time_base or 1)), stream=stream
+            )
+        resampler = av.AudioResampler("flt", "mono", rate, rate // 2)
+        for decoded in chain(container.decode(audio=0), [None]):
+            for block in resampler.resample(decoded):
+                if (time := (block.time or 0) - movie.first_timestamp) > span[1]:
+                    return
+                yield time, np.asarray(block.to_ndarray()[0], np.float32)
 
 
 def _decode_from(

@@ -15,7 +15,7 @@ from foleyd.bridge.protocol import Result
 from foleyd.bridge.words import recipe
 from foleyd.daemon.project.database import connect, transaction
 from foleyd.daemon.project.revisions import Head, Revisions, changed_ids
-from foleyd.daemon.project.takes import Takes, ensure_event_files, is_outgrown
+from foleyd.daemon.project.takes import Takes, answers, ensure_event_files, is_outgrown, space_key
 from foleyd.daemon.project.views import Views
 
 # Makes and stores a take for each event, given the plan that the events are part of.
@@ -105,7 +105,7 @@ class Project:
                     changed = changed_ids(head.plan, plan)
                     moved = self.revisions.commit(head, plan, changed, label)
                     record(moved.plan)
-                    fresh = {take.id for take in made.values() if take.origin != "none"}
+                    fresh = {take.id for take in made.values() if take.origin != "none" and not take.dry}
                     return self._landed(request_id, head, moved, changed, fresh, draft.notes)
             for event, take in zip(lacking, make_takes(lacking, draft.plan()), strict=True):
                 made[event.id, take.id] = take
@@ -124,10 +124,15 @@ class Project:
         unchanged = {id(event) for event in draft.base.events} if draft.style == draft.base.style else set()
         lacking = []
         for event in [event for event in draft.events.values() if id(event) not in unchanged]:
-            wanted, take = recipe(event, draft.style), event.take
-            if not take or take.recipe != wanted or is_outgrown(event, take):
-                stored = self.takes.made_for(event.id, wanted)
+            take = event.take
+            if not (take and answers(take, event, draft.style)):
+                stored = self.takes.made_for(event.id, recipe(event, draft.style))
                 take = next((earlier for earlier in stored if not is_outgrown(event, earlier)), None)
+            if take and take.space != (space := space_key(event)):
+                dry = (self.take(take.dry or take.id) or take).but(recipe=take.recipe)
+                copies = self.takes.made_for(event.id, f"{dry.id} {space}") if space else [dry]
+                take = next((copy.but(recipe=dry.recipe) for copy in copies), None)
+                event = event if take else event.but(take=dry)
             if not take:
                 lacking.append(event)
             elif (take, audio := event_file(self.id, event.id, take)) != (event.take, event.audio):
@@ -149,7 +154,9 @@ class Project:
         result = Result(
             revision=after.plan.revision or 0,
             changed=tuple(changed),
-            synthesized=tuple(event.id for event in events if event.take and event.take.id in fresh),
+            synthesized=tuple(
+                event.id for event in events if event.take and (event.take.dry or event.take.id) in fresh
+            ),
             notes=tuple(notes),
         )
         if after is not before:

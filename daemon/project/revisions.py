@@ -11,7 +11,7 @@ from foleyd.bridge.picture import Picture
 from foleyd.bridge.plan import Event, Parked, Plan, in_order
 from foleyd.daemon.project.database import transaction
 
-_HEADER = ("style", "picture", "parked")
+_HEADER = ("style", "library", "picture", "parked")
 
 
 class _Side(Model):
@@ -19,6 +19,7 @@ class _Side(Model):
 
     events: dict[str, Event | None]
     style: str | None = None
+    library: str | None = None
     picture: Picture | None = None
     parked: tuple[Parked, ...] = ()
 

@@ -13,6 +13,7 @@ from foleyd.bridge.items import wanted_edges
 from foleyd.bridge.plan import Event, Take
 from foleyd.bridge.timecode import SAME_TIME, SAMPLE_RATE, samples
 from foleyd.bridge.words import description
+from foleyd.bridge.words import recipe as recipe_of
 from foleyd.daemon.engines.interface import Sound
 from foleyd.daemon.files import flush_to_disk, replacing, scratch_file
 from foleyd.daemon.media.audio import excerpt
@@ -31,13 +32,25 @@ def reach(event: Event, take: Take) -> tuple[float, float]:
 
 
 def is_outgrown(event: Event, take: Take) -> bool:
-    if not take.sustained or take.origin == "recorded":
+    if not take.sustained:
         return False
     head, tail = reach(event, take)
     return head < -take.attack - 2 * SAME_TIME or tail > take.seconds - take.attack + 2 * SAME_TIME
 
 
-def write_take(folder: Path, event: Event, recipe: str, sound: Sound, frame_rate: float | None) -> Take:
+def answers(take: Take, event: Event, style: str | None) -> bool:
+    return event.locked or (take.recipe == recipe_of(event, style) and not is_outgrown(event, take))
+
+
+def space_key(event: Event) -> str:
+    if event.width == 1 and not event.pan_path:
+        return ""
+    return hashlib.sha256(repr((event.width, event.pan_path)).encode()).hexdigest()[:12]
+
+
+def write_take(
+    folder: Path, event: Event, recipe: str, sound: Sound, frame_rate: float | None, dry: Take | None = None
+) -> Take:
     """With a frame rate, silence is added so that the file starts and ends on frames, as hosts prefer."""
     take = Take(
         id="0" * 12,
@@ -50,6 +63,8 @@ def write_take(folder: Path, event: Event, recipe: str, sound: Sound, frame_rate
         sustained=sound.sustained,
         channels=sound.channels,
         track=sound.track,
+        dry=dry and dry.id,
+        space=space_key(event) if dry else "",
     )
     attack, length = sound.attack, sound.length
     if frame_rate:
@@ -64,7 +79,9 @@ def write_take(folder: Path, event: Event, recipe: str, sound: Sound, frame_rate
     with scratch_file(take_path(folder, "").parent) as scratch:
         write_wav(scratch, audio, sound.channels, Tags(description(event), f"{sound.origin}: {sound.source}"))
         with scratch.open("rb") as file:
-            digest = hashlib.file_digest(file, lambda: hashlib.sha256(f"{attack} {sound.sustained}".encode()))
+            digest = hashlib.file_digest(
+                file, lambda: hashlib.sha256(f"{attack} {sound.sustained} {take.space}".encode())
+            )
         take = take.but(id=digest.hexdigest()[:12], attack=attack / SAMPLE_RATE, seconds=length / SAMPLE_RATE)
         flush_to_disk(scratch)
         scratch.replace(take_path(folder, take.id))
@@ -102,6 +119,12 @@ class Takes:
         self._db.execute(
             "INSERT OR IGNORE INTO event_takes VALUES (?, ?, ?)", (event_id, take.recipe, take.id)
         )
+
+    def of_event(self, event: Event) -> list[Take]:
+        """Oldest first, without stereo copies."""
+        rows = self._db.execute("SELECT take FROM event_takes WHERE event = ? ORDER BY rowid", (event.id,))
+        ids = [take_id for (take_id,) in rows] + ([event.take.dry or event.take.id] if event.take else [])
+        return [take for take in map(self.get, dict.fromkeys(ids)) if take and not take.dry]
 
     def with_recipe(self, recipe: str) -> Take | None:
         row = self._db.execute("SELECT take FROM event_takes WHERE recipe = ?", (recipe,)).fetchone()

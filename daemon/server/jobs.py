@@ -10,8 +10,9 @@ from typing import Any
 from foleyd.bridge.errors import Cancelled, FoleydError
 from foleyd.bridge.model import Model, refusing_invalid
 from foleyd.bridge.protocol import Envelope, OnProject, Reply
-from foleyd.daemon.actions import editing, live, run, single
-from foleyd.daemon.actions.job import Job, Services
+from foleyd.daemon.actions import choosing, editing, live, run, single, takes
+from foleyd.daemon.actions.job import Job
+from foleyd.daemon.actions.services import Services
 
 _PROGRESS_SECONDS = 0.1
 
@@ -26,6 +27,9 @@ ACTIONS: dict[str, Callable[[Any, Job], Model]] = {
     "sound": single.sound,
     "inspect": single.inspect,
     "host": live.host,
+    "takes": takes.takes,
+    "library": choosing.library,
+    "stable_audio": choosing.stable_audio,
 }
 
 Send = Callable[[bytes, Reply], None]
@@ -35,7 +39,7 @@ class _Running:
     def __init__(self, op: str, peer: bytes) -> None:
         self.op, self.peers = op, {peer}
         self.cancelled = threading.Event()
-        self.reported_at = time.monotonic()
+        self.reported_at, self.stage = time.monotonic(), ""
 
 
 class Jobs:
@@ -65,8 +69,10 @@ class Jobs:
         def report(stage: str, fraction: float) -> None:
             if running.cancelled.is_set():
                 raise Cancelled("the job was cancelled")
-            if time.monotonic() - running.reported_at > _PROGRESS_SECONDS:
-                running.reported_at = time.monotonic()
+            waited = time.monotonic() - running.reported_at
+            # A stage may name a cost, which must be seen. A quick edit's stages need not be.
+            if waited > _PROGRESS_SECONDS or (stage != running.stage and envelope.request.op != "apply"):
+                running.reported_at, running.stage = time.monotonic(), stage
                 for peer in list(running.peers):
                     self._send(
                         peer,

@@ -17,7 +17,7 @@ from foleyd.bridge.errors import Refused
 from foleyd.bridge.home import Connection
 from foleyd.bridge.model import refusing_invalid
 from foleyd.bridge.protocol import PROTOCOL_VERSION, DaemonStatus, Envelope, Reply
-from foleyd.daemon.actions.job import Services
+from foleyd.daemon.actions.services import Services
 from foleyd.daemon.files import replacing
 from foleyd.daemon.server.jobs import Jobs
 
@@ -84,7 +84,8 @@ class Listener:
                 self._socket.send_multipart(self._outbox.get())
             if time.monotonic() - tidied_at > 1:
                 tidied_at = time.monotonic()
-                self._services.retire_idle_workers()
+                for workers in self._services.all_workers:
+                    workers.retire_idle()
                 # Nobody can reach a daemon whose home was deleted.
                 if self._services.home.connection() != self.connection:
                     self.stopping.set()

@@ -8,7 +8,7 @@ import threading
 from filelock import FileLock, Timeout
 
 from foleyd.bridge.home import Home
-from foleyd.daemon.actions.job import Services
+from foleyd.daemon.actions.services import Services
 from foleyd.daemon.server.listener import Listener
 from foleyd.daemon.server.mailbox import Mailbox
 
@@ -31,8 +31,8 @@ def serve(home: Home) -> None:
         gc.freeze()
         listener.serve()
         services.deliveries.finish()
-        for workers in (services.models, services.media):
-            workers.retire_idle(after=0)
+        for workers in services.all_workers:
+            workers.retire_idle(at_once=True)
         listener.close()
         if (connection := home.connection()) and connection == listener.connection:
             home.connection_file.unlink()

@@ -1,16 +1,26 @@
-"""Spotters by name. They are imported only here, in the worker, so that the daemon never loads torch."""
+"""Running the chosen spotter. Each is imported only here, in the worker, so the daemon never loads torch."""
 
+from collections.abc import Sequence
 from importlib import import_module
 
 from foleyd.bridge.plan import Event
-from foleyd.bridge.protocol import SpotterName
-from foleyd.bridge.spans import Span
-from foleyd.daemon.media.movie import Movie
 from foleyd.daemon.progress import Report
-from foleyd.daemon.spotting.interface import Spotter
+from foleyd.daemon.spotting import guide_track
+from foleyd.daemon.spotting.interface import Brief, Findings, Footage, Spotter
+
+_DOUBTFUL_BELOW = 0.4
 
 
-def spot_with(name: SpotterName, movie: Movie, span: Span, report: Report) -> list[Event]:
+def spot_with(footage: Sequence[Footage], brief: Brief, report: Report) -> Findings:
+    guides = [guide_track.onsets(*piece, report) for piece in footage] if brief.guide_track else []
     report("Loading the spotter", 0)
-    spotter: Spotter = import_module(f"foleyd.daemon.spotting.{name}").spot
-    return spotter(movie, span, report)
+    spotter: Spotter = import_module(f"foleyd.daemon.spotting.{'slow_fast' if brief.model else 'local'}").spot
+    found, notes = spotter(footage, brief, report)
+    if guides:
+        found = list(map(guide_track.retimed, found, guides))
+    return Findings([list(map(_marked, events)) for events in found], notes)
+
+
+def _marked(event: Event) -> Event:
+    """A note is part of the item's name, which every host shows."""
+    return event.but(note="doubtful") if event.confidence < _DOUBTFUL_BELOW else event

@@ -1,58 +1,67 @@
-"""Contacts among a shot's moments, grouped into cues."""
+"""Contacts in a stretch of motion, grouped into cues."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.signal import find_peaks
 
-_SHARE_OF_STRONGEST = 0.3
-_LEAST_BRAKING = 0.02
-_SHORTEST_GAP = 0.4
-# Flow sees a blow slow down in the frame before the one in which it is heard.
-_LAG = 0.04
+from foleyd.daemon.spotting.motion import Motion
+
+LEAST_CHANCE = 0.3
+_SHORTEST_GAP = 0.2
 _LONGEST_PAUSE = 3.0
-_FURTHEST_APART = 0.6
-
-
-class Trace(NamedTuple):
-    time: float
-    braking: float
-    x: float
-    y: float
+_FURTHEST_APART = 0.35
 
 
 class Contact(NamedTuple):
     time: float
-    strength: float  # against the stretch's strongest
-    x: float
-    y: float
+    chance: float
+    strength: float  # from 0 to 1
+    x: float  # from 0 at the left to 1
 
 
-def find_contacts(traces: Sequence[Trace]) -> list[Contact]:
-    if len(traces) < 3:
+def place_of(motion: Motion) -> float:
+    columns = (motion[:, 2].astype(np.float32).mean(axis=0) ** 4).sum(axis=0) + 1e-9
+    return float(np.average((np.arange(len(columns)) + 0.5) / len(columns), weights=columns))
+
+
+def find_contacts(
+    times: NDArray[np.float64], motion: Motion, chances: NDArray[np.float32], least: float = LEAST_CHANCE
+) -> list[Contact]:
+    if len(times) < 3:
         return []
-    score = np.array([trace.braking for trace in traces])
-    score -= np.median(score)
-    strongest = float(np.percentile(score, 98))
-    found: list[Contact] = []
-    for index in np.argsort(-score):
-        trace = traces[index]
-        if score[index] < max(_SHARE_OF_STRONGEST * strongest, _LEAST_BRAKING):
-            break
-        is_peak = score[index] >= score[max(index - 1, 0) : index + 2].max()
-        if is_peak and all(abs(trace.time + _LAG - other.time) >= _SHORTEST_GAP for other in found):
-            found.append(Contact(trace.time + _LAG, float(score[index] / score.max()), trace.x, trace.y))
-    return sorted(found)
+    gap = max(round(_SHORTEST_GAP / float(np.median(np.diff(times)))), 1)
+    contacts = []
+    for peak in find_peaks(chances, height=least, distance=gap)[0]:
+        around = slice(peak - 1, peak + 2)
+        speed = np.abs(motion[max(peak - 2, 0) : peak + 1, :2]).max()
+        # The contact falls between frames, and the chances around the peak say where.
+        time = np.average(times[around], weights=chances[around] ** 2)
+        contacts.append(
+            Contact(float(time), float(chances[peak]), min(float(speed) / 4, 1), place_of(motion[around]))
+        )
+    return contacts
 
 
 def group_into_cues(contacts: Sequence[Contact]) -> list[list[Contact]]:
     """Contacts that follow each other closely, in about the same place, are one action."""
     cues: list[list[Contact]] = []
     for contact in contacts:
-        for cue in reversed(cues):
-            if contact.time - cue[-1].time < _LONGEST_PAUSE and abs(contact.x - cue[-1].x) < _FURTHEST_APART:
-                cue.append(contact)
-                break
+        recent = [cue for cue in cues if contact.time - cue[-1].time < _LONGEST_PAUSE]
+        nearest = min(recent, key=lambda cue: abs(contact.x - cue[-1].x), default=None)
+        if nearest and abs(contact.x - nearest[-1].x) < _FURTHEST_APART:
+            nearest.append(contact)
         else:
             cues.append([contact])
     return cues
+
+
+def likeliest(cue: Sequence[Contact], gap: float) -> list[Contact]:
+    """Those with no likelier contact within `gap` seconds."""
+    return [
+        one
+        for one in cue
+        if all(other.chance <= one.chance or abs(other.time - one.time) > gap for other in cue)
+    ]

@@ -1,13 +1,50 @@
 """What every spotter is asked, and what it answers."""
 
-from typing import Protocol
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple, Protocol
 
 from foleyd.bridge.plan import Event
 from foleyd.bridge.spans import Span
 from foleyd.daemon.media.movie import Movie
 from foleyd.daemon.progress import Report
+from foleyd.daemon.vision.session import Choice
+
+AMBIENCE = "ambience"  # the cue of a scene's ambience
+WIDEST_PAN = 0.6
+
+
+class Footage(NamedTuple):
+    movie: Movie
+    span: Span
+
+
+class Brief(NamedTuple):
+    model: Choice | None = None  # None for the local spotter
+    only: str = ""
+    ambience: bool = False
+    guide_track: bool = False
+
+
+class Findings(NamedTuple):
+    events: list[list[Event]]  # for each piece of footage, in its movie's time, without ids
+    notes: list[str]
 
 
 class Spotter(Protocol):
-    def __call__(self, movie: Movie, span: Span, report: Report) -> list[Event]:
-        """The events whose hits are in the span, in the movie's time, without ids. Cue names are its own."""
+    def __call__(self, footage: Sequence[Footage], brief: Brief, report: Report) -> Findings: ...
+
+
+def pan_at(x: float) -> float:
+    """From 0 at the frame's left edge to 1."""
+    return round((2 * x - 1) * WIDEST_PAN, 2)
+
+
+def share_of(report: Report, footage: Sequence[Footage]) -> list[Report]:
+    """A report for each piece, covering its share of the whole."""
+    lengths = [end - start for _, (start, end) in footage]
+
+    def part(done: float, length: float, total: float = sum(lengths)) -> Report:
+        return lambda stage, fraction: report(stage, (done + fraction * length) / total)
+
+    return list(map(part, accumulate(lengths, initial=0.0), lengths))

@@ -1,93 +1,134 @@
-"""The local spotter: contacts from optical flow, grouped into cues, each cue named once."""
+"""The local spotter. Motion says when and where; a few stills say what, and whether it sounds at all."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
 
 from foleyd.bridge.plan import Event
-from foleyd.bridge.spans import SLIVER, Span
-from foleyd.daemon.media.movie import Image, Movie, frames
+from foleyd.bridge.spans import Span
+from foleyd.bridge.words import description
+from foleyd.daemon.language.meanings import names_same
 from foleyd.daemon.progress import Report
 from foleyd.daemon.spotting import naming
-from foleyd.daemon.spotting.contacts import Contact, Trace, find_contacts, group_into_cues
-from foleyd.daemon.spotting.motion import moments
+from foleyd.daemon.spotting.activity import active_spans, activity_of, moving_with, top_speed
+from foleyd.daemon.spotting.contacts import Contact, find_contacts, group_into_cues, likeliest
+from foleyd.daemon.spotting.interface import AMBIENCE, Brief, Findings, Footage, pan_at, share_of
+from foleyd.daemon.spotting.network import contact_chances
+from foleyd.daemon.spotting.stretches import STILL_SIZE, Stretch, stretches
 from foleyd.daemon.spotting.vocabulary import Phrase
 
-# A long shot is judged in stretches, so that memory is bounded and one big blow does not hide all others.
-_LONGEST_STRETCH = 30.0
-_STILL_EVERY = 0.25
-_STILLS_NAMED = 3
-_CONTACT_SECONDS = 0.15
-_SUSTAIN_MARGIN = 0.5
-_WIDEST_PAN = 0.6
+_STILLS_NAMED = 2
+_FEWEST_FOR_A_SOURCE = 2
+_STILLNESS = 0.12
+_BRISK = 3.0
+_SHORTEST_SHOT = 0.4
+_NAMED_AMONG = 5
+# For each kind of contact: how long it sounds, and how soon it can come again.
+_TIMING = {"contacts": (0.15, 0.0), "steps": (0.4, 0.0), "strokes": (0.3, 0.9), "calls": (0.35, 0.0)}
 
 
-class _Stretch(NamedTuple):
-    traces: list[Trace]
-    stills: list[tuple[float, Image]]
-
-
-def spot(movie: Movie, span: Span, report: Report) -> list[Event]:
+def spot(footage: Sequence[Footage], brief: Brief, report: Report) -> Findings:
     naming.fetch_model(report)
-    events: list[Event] = []
-    for stretch in _stretches(movie, span, report):
-        limits = (
-            max(stretch.traces[0].time, span[0]),
-            min(stretch.traces[-1].time + 2 / movie.rate, span[1]),
+    found = []
+    for piece, part in zip(footage, share_of(report, footage), strict=True):
+        events: list[Event] = []
+        for stretch in stretches(*piece, part):
+            for event in _Look(stretch, brief).events():
+                _add(events, event, stretch)
+        found.append(events)
+    return Findings(found, [])
+
+
+def _add(events: list[Event], event: Event, stretch: Stretch) -> None:
+    """An ambience runs on across cuts within one place, and a steady sound through its shot."""
+    if not event.contour and (event.cue == AMBIENCE or not (event.cue or stretch.starts_shot)):
+        for index, earlier in reversed(list(enumerate(events))):
+            if event.start - earlier.end < _SHORTEST_SHOT and description(earlier) == description(event):
+                events[index] = earlier.but(end=event.end)
+                return
+    events.append(event)
+
+
+class _Look:
+    def __init__(self, stretch: Stretch, brief: Brief) -> None:
+        self._stretch, self._brief, self._activity = stretch, brief, activity_of(stretch)
+
+    def events(self) -> Iterator[Event]:
+        stretch = self._stretch
+        if stretch.span[1] - stretch.span[0] < _SHORTEST_SHOT:
+            return
+        moves = np.percentile(self._activity, 90) > _STILLNESS
+        contacts = find_contacts(stretch.times, stretch.motion, contact_chances(stretch.motion))
+        sources = _sources(contacts)
+        if len(sources) == 1 and not (contacts or moves or self._brief.ambience):
+            return
+        look = self._look(contacts, None) if len(sources) == 1 or self._brief.ambience else None
+        if self._brief.ambience and look is not None:
+            yield self._event(naming.ranked(look, {"places": 0})[0], stretch.span).but(cue=AMBIENCE)
+        if len(sources) == 1 and look is not None and (contacts or moves):
+            yield from self._source_events(contacts, look)
+        for source in sources if len(sources) > 1 else ():
+            yield from self._source_events(source, self._look(source, np.mean([one.x for one in source])))
+
+    def _look(self, contacts: Sequence[Contact], x: float | None) -> NDArray[np.float32]:
+        """With `x`, only that side of the frame is shown, so that another source does not take the name."""
+        stretch, half = self._stretch, STILL_SIZE[0] // 4
+        times = [one.time for one in sorted(contacts, key=lambda one: -one.chance)]
+        times += np.linspace(*stretch.span, _STILLS_NAMED + 2)[1:-1].tolist()
+        stills = [stretch.stills[time] for time in dict.fromkeys(map(stretch.still_near, times))]
+        middle = min(max(round((x or 0) * STILL_SIZE[0]), half), 3 * half)
+        side = slice(None) if x is None else slice(middle - half, middle + half)
+        return naming.look_at([still[:, side] for still in stills[:_STILLS_NAMED]])
+
+    def _source_events(self, contacts: Sequence[Contact], look: NDArray[np.float32]) -> list[Event]:
+        stretch, only = self._stretch, self._brief.only
+        fitting = naming.ranked(look, _leanings(contacts, stretch))[: _NAMED_AMONG if only else 1]
+        phrase = next(
+            (phrase for phrase in fitting if not only or names_same(only, " ".join(phrase[:4]))), None
         )
-        contacts = [
-            contact
-            for contact in find_contacts(stretch.traces)
-            if limits[0] <= contact.time < limits[1] - SLIVER
+        if not phrase or phrase.kind == "silent":
+            return []
+        if phrase.kind == "steady":
+            return [self._event(phrase, stretch.span).but(confidence=0.6)]
+        if phrase.kind == "sustained":
+            return [
+                moving_with(self._event(phrase, span).but(confidence=0.6), stretch, self._activity)
+                for span in active_spans(stretch, self._activity)
+            ]
+        length, gap = _TIMING["steps" if phrase.action == "step" else phrase.kind]
+        return [
+            self._event(phrase, (one.time, one.time + length)).but(
+                pan=pan_at(one.x),
+                intensity=round(0.3 + 0.35 * one.strength, 2),
+                confidence=round(one.chance, 2),
+                cue=f"c{round(contacts[0].time * 1000)}",
+            )
+            for one in likeliest(contacts, gap)
         ]
-        for cue in group_into_cues(contacts):
-            events += _events(cue, naming.name_of(_stills_of(cue, stretch)), f"c{len(events)}", limits)
-    return events
 
-
-def _stretches(movie: Movie, span: Span, report: Report) -> Iterator[_Stretch]:
-    stretch = _Stretch([], [])
-    for moment in moments(frames(movie, span), movie.aspect):
-        time = moment.frame.time
-        if stretch.traces and (moment.is_cut or time - stretch.traces[0].time > _LONGEST_STRETCH):
-            yield stretch
-            stretch = _Stretch([], [])
-        if moment.is_cut:
-            continue
-        stretch.traces.append(Trace(time, moment.braking, moment.x, moment.y))
-        if not stretch.stills or time - stretch.stills[-1][0] >= _STILL_EVERY:
-            report("Spotting", (time - span[0]) / (span[1] - span[0]))
-            stretch.stills.append((time, moment.frame.image(naming.IMAGE_SIZE, naming.IMAGE_SIZE)))
-    if stretch.traces:
-        yield stretch
-
-
-def _stills_of(cue: list[Contact], stretch: _Stretch) -> list[Image]:
-    times = [time for time, _ in stretch.stills]
-    strongest = sorted(cue, key=lambda contact: -contact.strength)[:_STILLS_NAMED]
-    nearest = {
-        min(bisect_left(times, contact.time - _STILL_EVERY / 2), len(times) - 1) for contact in strongest
-    }
-    return [stretch.stills[index][1] for index in sorted(nearest)]
-
-
-def _events(cue: list[Contact], phrase: Phrase, name: str, limits: Span) -> list[Event]:
-    def event(start: float, end: float, x: float, intensity: float, cue_name: str | None) -> Event:
+    def _event(self, phrase: Phrase, span: Span) -> Event:
+        end = min(span[1], self._stretch.span[1])
         return Event(
-            start=max(start, limits[0]),
-            end=min(end, limits[1]),
-            subject=phrase.subject,
-            action=phrase.action,
-            object=phrase.object,
-            pan=round((2 * x - 1) * _WIDEST_PAN, 2),
-            intensity=round(intensity, 2),
-            cue=cue_name,
+            start=span[0], end=end, subject=phrase.subject, action=phrase.action, object=phrase.object
         )
 
-    if phrase.sustained:
-        x = sum(contact.x for contact in cue) / len(cue)
-        return [event(cue[0].time - _SUSTAIN_MARGIN, cue[-1].time + _SUSTAIN_MARGIN, x, 0.5, None)]
-    return [
-        event(contact.time, contact.time + _CONTACT_SECONDS, contact.x, 0.3 + 0.35 * contact.strength, name)
-        for contact in cue
-    ]
+
+def _sources(contacts: list[Contact]) -> list[list[Contact]]:
+    """Cues that go on side by side in different places are different sources. The rest is one."""
+    cues = [cue for cue in group_into_cues(contacts) if len(cue) >= _FEWEST_FOR_A_SOURCE]
+    places = [float(np.mean([one.x for one in cue])) for cue in cues]
+    if not cues or np.ptp(places) < 0.35 or not any(a[-1].time > b[0].time for a, b in pairwise(cues)):
+        return [contacts]
+    middle = (min(places) + max(places)) / 2
+    return [[one for one in contacts if (one.x > middle) == side] for side in (False, True)]
+
+
+def _leanings(contacts: Sequence[Contact], stretch: Stretch) -> dict[str, float]:
+    """Stills confuse a stick in a stream with the stream. Sure contacts and fast movement speak for hits."""
+    surest = sorted((one.chance for one in contacts), reverse=True)[: max(len(contacts) // 2, 1)]
+    speed = float(np.clip(np.log2(top_speed(stretch) / _BRISK + 1e-6), -2, 1.5))
+    hits = 0.05 * (float(np.mean(surest or [0])) - 0.55) + 0.015 * speed
+    contact = {"contacts": hits, "strokes": hits - 0.025 * (len(contacts) > 3), "calls": 0}
+    return contact | dict.fromkeys(("sustained", "steady", "silent"), 0.0)

@@ -1,4 +1,4 @@
-"""Motion in the picture, less the camera's: where and when something loses speed."""
+"""What moves between frames, less the camera's own motion, on a coarse grid."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,24 +9,20 @@ from numpy.typing import NDArray
 
 from foleyd.daemon.media.movie import Frame, Image
 
+CHANNELS = 6
 _PIXELS = 224 * 128
 _CELL = 8
 _SHORTEST_STEP = 1 / 40
-_TOP_SHARE = 0.03
 _SAME_FRAME = 0.05
+_UNEXPLAINED_AT_A_CUT = 0.4
 
-Field = NDArray[np.float32]
+# (channel, row, column): flow across and down; mean, greatest and signed change; change that flow leaves.
+Motion = NDArray[np.float16]
 
 
 class Moment(NamedTuple):
-    """Speeds are in picture widths a second."""
-
     frame: Frame
-    braking: float  # speed lost from the step before this frame to the step after
-    speed: float
-    x: float  # where, from 0 to 1
-    y: float
-    is_cut: bool
+    motion: Motion | None  # since the frame before; None at a cut
 
 
 def analysis_size(aspect: float) -> tuple[int, int]:
@@ -34,61 +30,58 @@ def analysis_size(aspect: float) -> tuple[int, int]:
     return round(width / _CELL) * _CELL, round(_PIXELS / width / _CELL) * _CELL
 
 
-class _Flow:
+class MotionMeter:
     def __init__(self, width: int, height: int) -> None:
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        self._cells = (width // _CELL, height // _CELL)
+        self._flow.setVariationalRefinementIterations(2)
+        self._size, self._cells = (width, height), (width // _CELL, height // _CELL)
         self._pixels = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
-        self._centres = cv2.resize(self._pixels, self._cells, interpolation=cv2.INTER_AREA).reshape(-1, 2)
+        self._centres = self._pooled(self._pixels).reshape(-1, 2)
 
-    def between(self, before: Image, after: Image) -> tuple[Field, bool]:
-        """Each cell's own movement in pixels, and whether the frames are of different shots."""
+    def _pooled(self, field: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.asarray(cv2.resize(field, self._cells, interpolation=cv2.INTER_AREA), np.float32)
+
+    def between(self, before: Image, after: Image) -> Motion | None:
         flow = self._flow.calc(before, after, None)  # type: ignore[call-overload]
-        explained = cv2.remap(
-            after, self._pixels + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        earlier, later = before.astype(np.float32), after.astype(np.float32)
+        followed = cv2.remap(
+            later, self._pixels + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
-        is_cut = float(cv2.absdiff(before, explained).mean()) > 0.3 * max(
-            float(before.std()), float(after.std()), 10
+        unexplained = np.abs(followed - earlier)
+        contrast = max(float(earlier.std()), float(later.std()), 12)
+        if unexplained.mean() > _UNEXPLAINED_AT_A_CUT * contrast:
+            return None
+        moved = self._centres + self._pooled(flow).reshape(-1, 2)
+        camera, _ = cv2.estimateAffinePartial2D(self._centres, moved, ransacReprojThreshold=0.5, maxIters=100)
+        camera = np.eye(2, 3) if camera is None else camera
+        own = (moved - self._centres @ camera[:, :2].T - camera[:, 2]).T.reshape(2, *self._cells[::-1])
+        # Where the camera uncovers new picture, the earlier frame stands in, and so nothing has changed.
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        steadied = cv2.warpAffine(later, camera, self._size, earlier.copy(), flags, cv2.BORDER_TRANSPARENT)
+        change = np.asarray(steadied - earlier, np.float32)
+        greatest = (
+            np.abs(change).reshape(self._cells[1], _CELL, -1).max(axis=1).reshape(-1, _CELL).max(axis=1)
         )
-        moved = self._centres + cv2.resize(flow, self._cells, interpolation=cv2.INTER_AREA).reshape(-1, 2)
-        camera, _ = cv2.estimateAffinePartial2D(self._centres, moved, ransacReprojThreshold=0.5)
-        expected = self._centres if camera is None else self._centres @ camera[:, :2].T + camera[:, 2]
-        return np.asarray(moved - expected, np.float32), is_cut
-
-    def centre_of(self, cells: NDArray[np.intp], weights: Field) -> tuple[float, float]:
-        x, y = np.average(self._centres[cells], axis=0, weights=weights + 1e-9) / self._cells / _CELL
-        return float(x), float(y)
+        changes = [
+            self._pooled(np.abs(change)),
+            greatest.reshape(own.shape[1:]) / 4,
+            self._pooled(change),
+            self._pooled(unexplained),
+        ]
+        return np.asarray(np.arcsinh([*own * 1.5, *np.array(changes) * (12 / contrast)]), np.float16)
 
 
 def moments(frames: Iterable[Frame], aspect: float) -> Iterator[Moment]:
-    width, height = analysis_size(aspect)
-    flow = _Flow(width, height)
-    last: tuple[Frame, Image] | None = None
-    arriving: Field | None = None
+    size = analysis_size(aspect)
+    meter = MotionMeter(*size)
+    last_time, last_image = -np.inf, None
     for frame in frames:
-        if last and frame.time - last[0].time < _SHORTEST_STEP:
+        if frame.time - last_time < _SHORTEST_STEP:
             continue
-        image = frame.image(width, height, "gray")
-        if last:
-            step = frame.time - last[0].time
+        image = frame.image(*size, "gray")
+        if last_image is not None:
             # A frame repeated by a rate conversion is not a stop.
-            if step < 0.06 and cv2.absdiff(image, last[1]).mean() < _SAME_FRAME:
+            if frame.time - last_time < 0.06 and cv2.absdiff(image, last_image).mean() < _SAME_FRAME:
                 continue
-            movement, is_cut = flow.between(last[1], image)
-            leaving = movement / np.float32(step * max(width, height))
-            if is_cut:
-                yield Moment(frame, 0, 0, 0.5, 0.5, True)
-            else:
-                yield _moment(last[0], leaving if arriving is None else arriving, leaving, flow)
-            arriving = None if is_cut else leaving
-        last = frame, image
-
-
-def _moment(frame: Frame, arriving: Field, leaving: Field, flow: _Flow) -> Moment:
-    speed = np.linalg.norm(arriving, axis=1)
-    # Speed lost along a cell's own direction counts both stops and reversals.
-    lost = np.maximum(speed - (arriving * leaving).sum(axis=1) / (speed + 1e-9), 0)
-    count = max(round(len(lost) * _TOP_SHARE), 1)
-    top = np.argpartition(lost, -count)[-count:]
-    fastest = float(np.partition(speed, -count)[-count:].mean())
-    return Moment(frame, float(lost[top].mean()), fastest, *flow.centre_of(top, lost[top]), False)
+            yield Moment(frame, meter.between(last_image, image))
+        last_time, last_image = frame.time, image

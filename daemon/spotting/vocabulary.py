@@ -18,14 +18,14 @@ class Phrase(NamedTuple):
     subject: str
     action: str
     object: str
-    sustained: bool
+    kind: str  # its table in vocabulary.toml
 
 
 @cache
 def phrases() -> list[Phrase]:
     tables = tomllib.loads(resources.files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
     found = []
-    for kind in ("contacts", "sustained"):
+    for kind in [name for name in tables if name != "lists"]:
         for caption, words in tables[kind].items():
             subject, action, target = (part.strip() for part in words.split("|"))
             fillers = next(
@@ -39,7 +39,7 @@ def phrases() -> list[Phrase]:
                         subject,
                         action,
                         target.format(**filled),
-                        kind == "sustained",
+                        kind,
                     )
                 )
     return found

@@ -1,4 +1,4 @@
-"""The vendors' signature lists, from the packages in tests/signature-packages.txt, if installed."""
+"""The vendors' signature lists, from the packages in tests/without-requirements.txt, if installed."""
 
 import ast
 import json

@@ -40,6 +40,17 @@ def crack(play: Play) -> Signal:
     )
 
 
+def pop(play: Play) -> Signal:
+    """Air let go all at once, and the ring of the cavity that held it."""
+    cavity = play.voice().uniform(250, 500) / play.design.size
+    ring = modes(np.array([cavity, cavity * 2.3]), np.array([1, 0.4]), np.array([90, 160]))
+    return layered(
+        (0, 1, burst(play.contact, 0.006, 300, 9000)),
+        (0, 0.7, ring),
+        (0.004, 0.06, burst(play.contact, 0.05, 300, 4000)),
+    )
+
+
 def shatter(play: Play) -> Signal:
     contact, low = play.contact, (2000 if play.design.material == "glass" else 1200) / play.design.size
     shards = [

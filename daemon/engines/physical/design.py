@@ -1,14 +1,11 @@
 """Reading an event's words as a model and its settings."""
 
-import re
-import tomllib
-from functools import cache, lru_cache
-from importlib import resources
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
-import snowballstemmer
-
 from foleyd.daemon.engines.interface import Declined, SoundRequest
+from foleyd.daemon.language.stems import stems_of, word_lists
 
 _PREPOSITIONS = {"on", "onto", "in", "into", "against", "with", "at", "over", "across", "through", "from"}
 _BRITTLE = ("glass", "ceramic")
@@ -24,21 +21,11 @@ class Design(NamedTuple):
     pace: float = 1
 
 
-@lru_cache(maxsize=4096)
-def _stem(word: str) -> str:
-    # A stemmer keeps state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
-
-
-def _stems(text: str) -> list[str]:
-    return [_stem(word) for word in re.findall(r"[^\W\d_]+", text.lower())]
-
-
 @cache
 def _lexicon() -> dict[str, dict[str, str]]:
-    tables = tomllib.loads(resources.files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
+    tables = word_lists(__package__, "lexicon.toml")
     return {
-        table: {stem: meaning for meaning, words in entries.items() for stem in _stems(words)}
+        table: {stem: meaning for meaning, words in entries.items() for stem in stems_of(words)}
         for table, entries in tables.items()
     }
 
@@ -49,9 +36,11 @@ def _first(table: str, stems: list[str]) -> str | None:
 
 def design_for(request: SoundRequest) -> Design:
     subject, action, target, timbre = map(
-        _stems, (request.subject, request.action, request.object, request.timbre)
+        stems_of, (request.subject, request.action, request.object, request.timbre)
     )
     doing = subject + action + target
+    if ("room", "tone") in pairwise(doing):
+        subject = stems_of("roomtone")
     # The main clause, without "on a table" or "with a stick".
     clause = doing[
         : next((index for index, stem in enumerate(doing) if index and stem in _PREPOSITIONS), None)
@@ -68,7 +57,7 @@ def design_for(request: SoundRequest) -> Design:
         model = "impact"
     if model == "step" and _first("materials", [*subject[-1:], *action]) == "water":
         model = "pour"
-    if model in ("impact", "knock") and material == "water":
+    if model in ("impact", "knock", "bounce") and material == "water":
         model = "drip" if "drop" in doing else "splash"
     qualities = {_lexicon()["qualities"].get(stem) for stem in doing + timbre}
 

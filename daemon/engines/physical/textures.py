@@ -121,6 +121,12 @@ def wind(play: Play) -> Signal:
     return (swept(contact, (110 + 380 * gust) * pitch, 1) + 0.6 * gust * whistle) * (0.25 + gust)
 
 
+def air(play: Play) -> Signal:
+    """A room with nothing happening in it: the building's rumble, and a trace of hiss."""
+    rumble = noise(play.contact, play.seconds, 40, 220 / play.design.size)
+    return rumble + 0.12 * noise(play.contact, play.seconds, 300, 3000, 1)
+
+
 def waves(play: Play) -> Signal:
     swell = drift(play.contact, play.seconds, 0.35 * play.design.pace)
     return swept(play.contact, 250 + 1500 * swell**2, 1.5) * (0.15 + swell**2)

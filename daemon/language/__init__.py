@@ -1,0 +1,1 @@
+"""What words mean, for every stage that reads them."""

@@ -1,0 +1,1 @@
+"""Training the contact network. docs/spotting.md has the command."""

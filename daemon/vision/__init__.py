@@ -1,0 +1,1 @@
+"""Vision-language models, which run elsewhere and only when the user names one."""
