@@ -52,14 +52,16 @@ class Client:
         media: Location | None = None,
         library: Location | None = None,
         spotter: str | None = None,
+        director: str | None = None,
         **options: Any,
     ) -> Result:
         """Give a video or a timeline its foley, or conform the project to a new cut of it.
 
-        The `options` are the other fields of `protocol.Run`, such as `plan`, `engine` and `wait`.
+        The `options` are the other fields of `protocol.Run`, such as `plan`, `say` and `wait`.
         """
         paths = _absolute(picture=picture, project=project, media=media, library=library)
-        return Result(**self.ask("run", **paths, **self._chosen("spotter", spotter), **options))
+        chosen = self._chosen("spotter", spotter) | self._chosen("director", director)
+        return Result(**self.ask("run", **paths, **chosen, **options))
 
     def spot(
         self, picture: Location, *, media: Location | None = None, spotter: str | None = None, **options: Any
@@ -70,7 +72,16 @@ class Client:
     def _chosen(self, role: str, name: str | None) -> dict[str, Any]:
         """A key is read only once its service has been named, here or in the settings."""
         name = name or getattr(read_settings(self.home), role)
-        return {role: name, "access": None if name == "local" else protocol.Access.from_environment(name)}
+        access = None if name == "local" else protocol.Access.from_environment(name)
+        return {role: name, "access" if role == "spotter" else f"{role}_access": access}
+
+    def edit(self, project: Location, text: str, *, director: str | None = None, **options: Any) -> Result:
+        """Carry out an instruction. The `options` are `selection`, `dry_run`, `wait` and `with_plan`."""
+        chosen = self._chosen("director", director)
+        return Result(**self.ask("edit", **_absolute(project=project), text=text, **chosen, **options))
+
+    def history(self, project: Location) -> protocol.HistoryReply:
+        return protocol.HistoryReply(**self.ask("history", **_absolute(project=project)))
 
     def apply(
         self,

@@ -95,6 +95,7 @@ class Adjust(Model):
     intensity: Intensity | None = None
     muted: bool | None = None
     width: Width | None = None
+    room: Room | None = None
     engine: EngineName | None = None
     locked: bool | None = None
 

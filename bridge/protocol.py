@@ -75,8 +75,26 @@ class OfPicture(Model):
     guide_track: bool = False
 
 
-class Run(OnProject, OfPicture):
+class Directed(Model):
+    director: Thinker | None = Field(None, description="By default, that of the settings")
+    director_access: Access | None = None
+
+
+class Instruct(OnProject, Directed):
+    op: Literal["edit"] = "edit"
+    text: str
+    selection: tuple[Id, ...] = Field((), description='What "it" and "these" mean')
+    dry_run: bool = False
+
+
+class History(Model):
+    op: Literal["history"] = "history"
+    project: AbsolutePath
+
+
+class Run(OnProject, OfPicture, Directed):
     op: Literal["run"] = "run"
+    say: str | None = Field(None, description="An instruction, applied in the same revision")
     plan: Plan | None = None
     again: bool = Field(False, description="Also spot what has been spotted before")
     engine: EngineName = "auto"
@@ -196,6 +214,8 @@ Request = Annotated[
     | MakeSound
     | Inspect
     | Host
+    | Instruct
+    | History
     | Takes
     | Library
     | UseStableAudio,
@@ -243,6 +263,17 @@ class Result(Model):
     notes: tuple[str, ...] = ()
     loudness: Loudness | None = None
     takes: tuple[ListedTake, ...] = ()
+
+
+class Revision(Model):
+    revision: int
+    made: str = Field(description="In UTC")
+    label: str
+    changes: dict[str, str] = Field(description="For each event, and for the style or the picture")
+
+
+class HistoryReply(Model):
+    revisions: tuple[Revision, ...] = Field(description="Those that lead to the present plan, newest first")
 
 
 class Match(Model):

@@ -33,3 +33,8 @@ def subtract(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
 def overlap(first: Span, second: Span) -> Span | None:
     start, end = max(first[0], second[0]), min(first[1], second[1])
     return (start, end) if end - start > SLIVER else None
+
+
+def intersection_over_union(first: Span, second: Span) -> float:
+    shared = overlap(first, second)
+    return (shared[1] - shared[0]) / (max(first[1], second[1]) - min(first[0], second[0])) if shared else 0

@@ -25,8 +25,8 @@ def test_demo_sounds_each_bounce_and_an_edit_remakes_one_event(foleyd, tmp_path)
     before = files_in(out / "events")
 
     editor = Editor(out / "timeline.otio")
-    editor.move(editor.clip("ball", 0), -0.25)
-    editor.clip("ball", 1).name = "glass shatters"
+    editor.move(editor.clip("bounces", 0), -0.25)
+    editor.clip("bounces", 1).name = "glass shatters"
     second = foleyd("sync", out, editor.save(tmp_path / "edited.otio"))
     assert (len(second["changed"]), len(second["synthesized"])) == (2, 1)
     assert files_in(out / "events").items() > before.items()

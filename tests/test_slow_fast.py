@@ -1,4 +1,4 @@
-"""Spotting with a vision-language model: the real SDK against a strict server that watches what it is sent."""
+"""Spotting with a vision-language model: the real SDK against a server that watches what it is sent."""
 
 import json
 
@@ -158,5 +158,5 @@ def test_no_hit_is_lost_or_doubled_at_a_seam(slots, random, longest):
         at = hit + random.uniform(-0.06, 0.06)
         return Sighting("hit", Event(start=at, end=at + 0.15, action=random.choice(["knock", "tap"])))
 
-    found = joined(spans, [[seen(hit) for hit in hits if start <= hit < end] for start, end in spans])
+    found = joined(spans, ([seen(hit) for hit in hits if start <= hit < end] for start, end in spans))
     assert sorted(event.hit for _, event in found) == pytest.approx(hits, abs=0.061)

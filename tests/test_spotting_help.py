@@ -58,8 +58,10 @@ def test_two_sources_in_one_shot_are_two_cues_with_their_own_pans(client, ball, 
     images = [cv2.resize(image, (320, 180)) for _, image in read_frames(ball)]
 
     def draw(time):
-        left, right = (images[14 + (round(time * RATE) + lag) % 26] for lag in (7, 20))
-        return np.hstack([left[:, 40:200], right[:, 0:160]])
+        shown = [14 + (round(time * RATE) + lag) % 26 for lag in (7, 20)]
+        return np.hstack(
+            [np.roll(images[frame], 25 - round(2.15 * frame), axis=1)[:, :160] for frame in shown]
+        )
 
     cues = {}
     for event in client.spot(write_movie(tmp_path / "two.mp4", 5, draw=draw)).plan.events:

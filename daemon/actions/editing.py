@@ -77,3 +77,8 @@ def travel(request: protocol.Undo | protocol.Redo, job: Job) -> Result:
 def show(request: protocol.Show, job: Job) -> Result:
     with open_project(request.project) as project:
         return job.finish(request, project, Result(revision=project.plan().revision or 0))
+
+
+def history(request: protocol.History, job: Job) -> protocol.HistoryReply:
+    with open_project(request.project.resolve()) as project:
+        return protocol.HistoryReply(revisions=tuple(project.revisions.history(project.plan().revision or 0)))

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from foleyd.bridge.conform import listed
@@ -17,12 +17,23 @@ from foleyd.daemon.progress import Report
 from foleyd.daemon.project.database import STATE_FOLDER
 from foleyd.daemon.project.project import Project, open_project
 
+Change = Callable[[Draft], None]
+
+
+def in_turn(*changes: Change) -> Change:
+    def change(draft: Draft) -> None:
+        for step in changes:
+            step(draft)
+
+    return change
+
 
 @dataclass
 class Job:
     id: str
     report: Report
     services: Services
+    made: set[str] = field(default_factory=set)  # takes that were stored ahead of the revision
 
     @property
     def sources(self) -> Sources:
@@ -32,7 +43,7 @@ class Job:
         self,
         project: Project,
         label: str,
-        change: Callable[[Draft], None],
+        change: Change,
         record: Callable[[Plan], None] = lambda plan: None,
         engine: EngineName = "auto",
     ) -> Result:
@@ -48,7 +59,7 @@ class Job:
             return takes
 
         before = project.plan().revision
-        result = project.revise(self.id, label, change, make_takes, record)
+        result = project.revise(self.id, label, change, make_takes, record, self.made)
         if result.revision != before:
             self.services.deliveries.soon(project.folder)
         silent = [f"no engine can make {listed(gaps)}: left silent and marked"] if gaps else []

@@ -14,20 +14,22 @@ from foleyd.bridge.filenames import DRY, EVENTS_FOLDER, FileName, base_name
 from foleyd.bridge.model import refusing_invalid
 from foleyd.bridge.picture import Picture
 from foleyd.bridge.plan import Event, Plan
-from foleyd.bridge.protocol import Host, HostReply, Result
+from foleyd.bridge.protocol import Directed, Host, HostReply, Result
 from foleyd.bridge.snapshot import Stamp
 from foleyd.bridge.spans import overlap
 from foleyd.bridge.sync.changes import ChangePlanner
 from foleyd.bridge.timecode import frames_in
 from foleyd.bridge.words import words_in
 from foleyd.daemon.actions.cuts import cut_of
+from foleyd.daemon.actions.directing import instructed
 from foleyd.daemon.actions.host_export import with_export
 from foleyd.daemon.actions.host_projects import existing_project, new_project
-from foleyd.daemon.actions.job import Job
+from foleyd.daemon.actions.job import Change, Job, in_turn
 from foleyd.daemon.actions.linking import Linker
 from foleyd.daemon.actions.survey import EVERYWHERE, Search, brief_for, survey_for_project
 from foleyd.daemon.actions.timeline_intake import TimelineIntake
 from foleyd.daemon.delivery.voices import write_variant
+from foleyd.daemon.directing.scene import Scene
 from foleyd.daemon.project.project import Project, open_project
 from foleyd.daemon.project.takes import ensure_copy
 
@@ -36,8 +38,6 @@ _SELF_TEST_EVENTS = (
     {"id": "knock", "start": 1, "end": 1.2, "subject": "knuckles", "action": "knock", "gain_db": -3},
     {"id": "rain", "start": 2.01, "end": 4, "subject": "rain", "action": "falls"},
 )
-
-Change = Callable[[Draft], None]
 
 
 def host(request: Host, job: Job) -> HostReply:
@@ -83,12 +83,13 @@ class _Session:
             "add": self._add,
             "retake": lambda: self._retake,
             "new_event": self._new_event,
-            "instruct": lambda: self._instruct,
+            "instruct": self._instruct,
             "self_test": lambda: self._self_test,
         }
         landed: list[Plan] = []
         action = self._request.action
-        result = self._job.revise(self._project, f"host {action}", actions[action](), landed.append)
+        label = f"edit: {self._request.text}" if action == "instruct" else f"host {action}"
+        result = self._job.revise(self._project, label, actions[action](), landed.append)
         return self._changes(landed[-1], result)
 
     def _add(self) -> Change:
@@ -160,8 +161,14 @@ class _Session:
         for event in self._retaken:
             draft.apply(edits.Retake(id=event))
 
-    def _instruct(self, draft: Draft) -> None:
-        raise Refused("this version cannot read instructions; rename an item to change its sound")
+    def _instruct(self) -> Change:
+        self._intake.change(trial := Draft(self._project.plan(), self._project))
+        scene = Scene(
+            trial, self._selected(trial), self._request.spans[0][0] if self._request.spans else None
+        )
+        return in_turn(
+            self._intake.change, instructed(self._job, self._project, self._request.text, Directed(), scene)
+        )
 
     def _self_test(self, draft: Draft) -> None:
         draft.picture = Picture(name="self-test", rate=self._request.snapshot.rate or 24, duration=10)

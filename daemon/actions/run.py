@@ -12,9 +12,11 @@ from foleyd.bridge.plan import Plan
 from foleyd.bridge.sync.plan_merge import merge_plan
 from foleyd.bridge.textfiles import check_file
 from foleyd.daemon.actions.cuts import Cut, load_cut
-from foleyd.daemon.actions.job import Job
+from foleyd.daemon.actions.directing import check_instruction, instructed
+from foleyd.daemon.actions.job import Change, Job, in_turn
 from foleyd.daemon.actions.plan_intake import PlanIntake
 from foleyd.daemon.actions.survey import Search, brief_for, survey, survey_for_project
+from foleyd.daemon.directing.scene import Scene
 from foleyd.daemon.project.database import STATE_FOLDER
 from foleyd.daemon.spotting.interface import Brief
 
@@ -32,6 +34,8 @@ def _search(request: protocol.OfPicture, job: Job, cut: Cut) -> Search:
 
 def run(request: protocol.Run, job: Job) -> protocol.Result:
     check_file(request.picture)
+    if request.say is not None:
+        check_instruction(request.say)
     if request.library:
         job.sources.search(request.library, [""], rescan=True)
     with job.taking_picture(request.project) as project:
@@ -71,7 +75,12 @@ def run(request: protocol.Run, job: Job) -> protocol.Result:
             for named in given:
                 project.views.add_plan("given", None, plan.revision or 0, named)
 
-        result = job.revise(project, f"run {request.picture.name}", change, record, request.engine)
+        label, steps = f"run {request.picture.name}", list[Change]([change])
+        if request.say is not None and not project.outcome_of(job.id):
+            change(trial := Draft(project.plan(), project))
+            steps.append(instructed(job, project, request.say, request, Scene(trial)))
+            label += f": {request.say}"
+        result = job.revise(project, label, in_turn(*steps), record, request.engine)
         return job.finish(request, project, result)
 
 

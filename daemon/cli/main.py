@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from foleyd.daemon.cli import sounds
-from foleyd.daemon.cli.options import Engine, Json, Library, Project, Spotter
+from foleyd.daemon.cli.options import Director, Engine, Json, Library, Project, Spotter
 
 app = typer.Typer(
     help="Foley that an editor can edit.",
@@ -43,6 +43,8 @@ def run(
     again: Annotated[
         bool, typer.Option("--again", help="Spot known picture too, for what was missed.")
     ] = False,
+    say: Annotated[str | None, typer.Option(help="An instruction to carry out as well.")] = None,
+    director: Director = None,
     engine: Engine = "auto",
     library: Library = None,
     media: Media = None,
@@ -68,6 +70,8 @@ def run(
             ambience=ambience,
             guide_track=guide_track,
             again=again,
+            say=say,
+            director=director,
             engine=engine,
             library=library,
         ),
@@ -109,6 +113,33 @@ def spot(
         as_json,
         lambda spotted: print_events(spotted.plan),
     )
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def edit(
+    project: Project,
+    text: Annotated[str, typer.Argument(help='Such as "make the second knock metallic".')],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the change, and make none.")] = False,
+    no_wait: Annotated[bool, typer.Option("--no-wait", help="Return before the mix is up to date.")] = False,
+    director: Director = None,
+    as_json: Json = False,
+) -> None:
+    """Change the sound in words."""
+    from foleyd.daemon.cli.calling import revise
+
+    revise(
+        lambda client: client.edit(project, text, director=director, dry_run=dry_run, wait=not no_wait),
+        as_json,
+    )
+
+
+@app.command()
+def history(project: Project, as_json: Json = False) -> None:
+    """List the revisions, and what each did."""
+    from foleyd.daemon.cli.calling import call
+    from foleyd.daemon.cli.output import print_history
+
+    call(lambda client: client.history(project), as_json, print_history)
 
 
 @app.command()
@@ -154,6 +185,35 @@ def inspect(timeline: Path, rate: Rate = None, as_json: Json = False) -> None:
     from foleyd.daemon.cli.output import print_inspection
 
     call(lambda client: client.inspect(timeline, rate=frame_rate(rate)), as_json, print_inspection)
+
+
+@app.command("eval")
+def evaluate(
+    folder: Annotated[Path, typer.Argument(help="Clips, and .json files of their events or instructions.")],
+    spotter: Spotter = None,
+    director: Director = None,
+    engine: Engine = "auto",
+    library: Library = None,
+    clap: Annotated[
+        str, typer.Option(help="The model, or its folder, for TimbCtl.")
+    ] = "laion/larger_clap_general",
+    as_json: Json = False,
+) -> None:
+    """Score a spotter, or instructions, on labelled clips."""
+    from foleyd.daemon.cli.calling import call
+    from foleyd.daemon.cli.output import print_scores
+    from foleyd.daemon.evaluation import report
+    from foleyd.daemon.evaluation.cases import read_cases
+
+    cases, options = (
+        read_cases(folder),
+        {"spotter": spotter, "director": director, "engine": engine, "library": library},
+    )
+    call(
+        lambda client: report.evaluate(client, cases, clap, **options),
+        as_json,
+        lambda scores: print_scores(scores.spotting, scores.control),
+    )
 
 
 @app.command()

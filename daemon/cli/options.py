@@ -16,3 +16,9 @@ Spotter = Annotated[
     str | None,
     typer.Option(help="What finds the events: local (the default), open, or gemini, which uploads footage."),
 ]
+Director = Annotated[
+    str | None,
+    typer.Option(
+        help="What reads instructions: local (the default), open, or gemini, which uploads footage."
+    ),
+]

@@ -1,7 +1,7 @@
 """What the commands print. Text from users is never read as markup."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -12,10 +12,10 @@ from rich.text import Text
 from foleyd.bridge.client import OnProgress
 from foleyd.bridge.conform import listed
 from foleyd.bridge.plan import Event, Plan
-from foleyd.bridge.protocol import Inspection, LibraryReply, Result
+from foleyd.bridge.protocol import HistoryReply, Inspection, LibraryReply, Result
 from foleyd.bridge.words import item_name
 
-_MOST_ROWS = 60
+_MOST_ROWS, _MOST_CHANGES = 60, 8
 
 
 @contextmanager
@@ -94,6 +94,24 @@ def print_result(result: Result, everything: bool) -> None:
     if (loudness := result.loudness) and loudness.lufs is not None:
         lowered = f", all stems lowered by {-loudness.shared_gain_db} dB" * bool(loudness.shared_gain_db)
         print(f"Mix: {loudness.lufs:.1f} LUFS, true peak {loudness.true_peak_db:.1f} dB{lowered}.")
+
+
+def print_history(history: HistoryReply) -> None:
+    for step in reversed(history.revisions):
+        print(f"Revision {step.revision}, {step.made} UTC: {step.label}")
+        for name, change in list(step.changes.items())[:_MOST_CHANGES]:
+            print(f"  {name}: {change}")
+        if len(step.changes) > _MOST_CHANGES:
+            print(f"  and {len(step.changes) - _MOST_CHANGES} more")
+
+
+def print_scores(*tables: Mapping[str, Mapping[str, float | None]]) -> None:
+    for table in filter(None, tables):
+        rows = [
+            [name, *("not measured" if figure is None else f"{figure:g}" for figure in row.values())]
+            for name, row in table.items()
+        ]
+        _print_table(("", *table["all"]), rows)
 
 
 def print_inspection(inspection: Inspection) -> None:

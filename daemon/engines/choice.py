@@ -8,10 +8,13 @@ from foleyd.bridge.timecode import samples
 from foleyd.bridge.words import description
 from foleyd.daemon.engines.contours import following
 from foleyd.daemon.engines.interface import Declined, Engine, Sound, SoundRequest
+from foleyd.daemon.engines.kinds import ANY_HIT, Kind
+from foleyd.daemon.engines.physical.engine import kind_named
 from foleyd.daemon.media.audio import silence
 
 HANDLE_SECONDS = 1.0
 _SHORTEST_GAP = 0.25
+_TEXTURE_CREST_DB = 12
 _REMEDY = (
     "Rename it, give it your own file, or ask for another take after `foleyd library use` or "
     "`foleyd setup stable-audio`."
@@ -41,6 +44,16 @@ def request_for(
         turn=turn + event.seed,
         contour=event.contour,
     )
+
+
+def kind_of(event: Event) -> Kind | None:
+    return kind_named(request_for(event, None))
+
+
+def natural_level(event: Event) -> float:
+    """Roughly its peak, in dB, before the event's gain."""
+    kind = kind_of(event) or ANY_HIT
+    return kind.level_db + _TEXTURE_CREST_DB * (kind.shape == "texture")
 
 
 def make_sounds(

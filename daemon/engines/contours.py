@@ -69,7 +69,7 @@ def following(sound: Sound, request: SoundRequest) -> Sound:
 
 
 def _swelling(sound: Sound, contour: Contour) -> Sound:
-    """Energy alone, as the picture gives it, is a level to ride. The sound keeps its grain and its handles."""
+    """Energy alone, as the picture gives it, is a level to ride. The sound keeps its grain and handles."""
     times = sound.attack + (np.arange(len(contour.energy)) * CONTOUR_STEP - contour.lead) * SAMPLE_RATE
     gains = 10 ** (np.array(contour.energy) / 20)
 

@@ -14,6 +14,7 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
 _FILES = ["onnx/model.onnx", "tokenizer.json"]
 _BATCH = 128
+_SAME_MEANING, _CLEAR_LEAD = 0.66, 0.05
 
 
 @cache
@@ -43,3 +44,14 @@ def embed(texts: Sequence[str], report: Report = unreported) -> NDArray[np.float
         inputs = {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": np.zeros_like(ids)}
         vectors[batch] = (session.run(None, inputs)[0] * np.sign(ids)[..., None]).sum(axis=1)
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
+
+
+def nearest_words(words: list[str], among: list[str], report: Report) -> dict[str, str]:
+    """For each word, the one among the others that plainly means the same, if any does."""
+    model_folder(MODEL, _FILES, "90 MB", report)
+    cosines = np.pad(embed(words) @ embed(among).T, ((0, 0), (0, 2)))
+    return {
+        word: among[int(row.argmax())]
+        for word, row in zip(words, cosines, strict=True)
+        if row.max() >= _SAME_MEANING and row.max() - np.sort(row)[-2] >= _CLEAR_LEAD
+    }

@@ -9,13 +9,13 @@ import snowballstemmer
 
 
 @lru_cache(maxsize=1 << 16)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     # A stemmer keeps state, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
 def stems_of(text: str) -> list[str]:
-    return [_stem(word) for word in re.findall(r"[^\W\d_]+", text.lower())]
+    return [stem(word) for word in re.findall(r"[^\W\d_]+", text.lower())]
 
 
 def word_lists(package: str | None, name: str) -> dict[str, dict[str, str]]:

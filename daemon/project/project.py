@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -83,6 +83,7 @@ class Project:
         change: Callable[[Draft], None],
         make_takes: MakeTakes,
         record: Callable[[Plan], None] = lambda plan: None,
+        made_before: Collection[str] = (),
     ) -> Result:
         """Apply `change` to the present plan, and let `record` store what belongs in the same transaction.
 
@@ -100,12 +101,12 @@ class Project:
                 if draft is None or draft.base is not head.plan:
                     draft = Draft(head.plan, self)
                     change(draft)
-                if not (lacking := self._pin_takes(draft)):
+                if not (lacking := self.pin_takes(draft)):
                     plan = draft.plan()
                     changed = changed_ids(head.plan, plan)
                     moved = self.revisions.commit(head, plan, changed, label)
                     record(moved.plan)
-                    fresh = {take.id for take in made.values() if take.origin != "none" and not take.dry}
+                    fresh = {*made_before, *(take.id for take in made.values())}
                     return self._landed(request_id, head, moved, changed, fresh, draft.notes)
             for event, take in zip(lacking, make_takes(lacking, draft.plan()), strict=True):
                 made[event.id, take.id] = take
@@ -119,7 +120,7 @@ class Project:
             moved = step(self.revisions, head)
             return self._landed(request_id, head, moved, changed_ids(head.plan, moved.plan), set(), [])
 
-    def _pin_takes(self, draft: Draft) -> list[Event]:
+    def pin_takes(self, draft: Draft) -> list[Event]:
         """Give each changed event a stored take that answers it. Returns those for which there is none."""
         unchanged = {id(event) for event in draft.base.events} if draft.style == draft.base.style else set()
         lacking = []
@@ -155,7 +156,9 @@ class Project:
             revision=after.plan.revision or 0,
             changed=tuple(changed),
             synthesized=tuple(
-                event.id for event in events if event.take and (event.take.dry or event.take.id) in fresh
+                event.id
+                for event in events
+                if (take := event.take) and take.origin != "none" and (take.dry or take.id) in fresh
             ),
             notes=tuple(notes),
         )

@@ -3,14 +3,18 @@
 import secrets
 import sqlite3
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.model import Model
 from foleyd.bridge.picture import Picture
 from foleyd.bridge.plan import Event, Parked, Plan, in_order
+from foleyd.bridge.protocol import Revision
+from foleyd.bridge.words import description
 from foleyd.daemon.project.database import transaction
 
+_LONGEST_HISTORY = 200
 _HEADER = ("style", "library", "picture", "parked")
 
 
@@ -45,6 +49,17 @@ def changed_ids(before: Plan, after: Plan) -> list[str]:
         event.id for event in after.events if (was := old.pop(event.id, None)) is not event and was != event
     ]
     return changed + list(old)
+
+
+def _change(before: Event | None, after: Event | None) -> str:
+    if not (before and after):
+        return f"added {description(after)} at {after.hit:g} s" if after else "removed"
+    plain = [
+        f"{name} {getattr(before, name)} to {value}" if isinstance(value, str | float | int | None) else name
+        for name, value in after
+        if name != "audio" and value != getattr(before, name)
+    ]
+    return ", ".join(plain)
 
 
 def _applied(plan: Plan, sides: Sequence[_Side], revision: int) -> Plan:
@@ -175,6 +190,21 @@ class Revisions:
             (revision,) = self._db.execute(
                 "SELECT parent FROM revisions WHERE id = ?", (revision,)
             ).fetchone()
+
+    def history(self, revision: int) -> Iterator[Revision]:
+        for step in islice(self.ancestry(revision), _LONGEST_HISTORY):
+            row = self._db.execute(
+                "SELECT made, label, delta FROM revisions WHERE id = ?", (step,)
+            ).fetchone()
+            delta = _Delta.model_validate_json(row[2])
+            changes = {
+                name: _change(delta.before.events[name], event) for name, event in delta.after.events.items()
+            }
+            changes |= {
+                name: f"{value}" if isinstance(value, str | None) else "changed"
+                for name, value in delta.after.header().items()
+            }
+            yield Revision(revision=step, made=row[0], label=row[1], changes=changes)
 
     def leads_to(self, earlier: int, revision: int) -> bool:
         return next((step for step in self.ancestry(revision) if step <= earlier), 0) == earlier

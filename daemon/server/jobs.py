@@ -10,7 +10,7 @@ from typing import Any
 from foleyd.bridge.errors import Cancelled, FoleydError
 from foleyd.bridge.model import Model, refusing_invalid
 from foleyd.bridge.protocol import Envelope, OnProject, Reply
-from foleyd.daemon.actions import choosing, editing, live, run, single, takes
+from foleyd.daemon.actions import choosing, directing, editing, live, run, single, takes
 from foleyd.daemon.actions.job import Job
 from foleyd.daemon.actions.services import Services
 
@@ -20,6 +20,8 @@ ACTIONS: dict[str, Callable[[Any, Job], Model]] = {
     "run": run.run,
     "spot": run.spot,
     "apply": editing.apply,
+    "edit": directing.edit,
+    "history": editing.history,
     "sync": editing.sync,
     "undo": editing.travel,
     "redo": editing.travel,

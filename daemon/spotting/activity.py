@@ -8,9 +8,9 @@ from foleyd.bridge.plan import CONTOUR_STEP, Contour, Event
 from foleyd.bridge.spans import Span, union
 from foleyd.daemon.spotting.contacts import place_of
 from foleyd.daemon.spotting.interface import pan_at
+from foleyd.daemon.spotting.motion import BUSIEST_SHARE, own_change
 from foleyd.daemon.spotting.stretches import Stretch
 
-_BUSIEST_SHARE = 0.03
 _SMOOTHING = 0.12
 _ACTIVE_SHARE = 0.4
 _LONGEST_PAUSE = 0.6
@@ -21,18 +21,14 @@ _TRAVEL = 0.25
 
 
 def activity_of(stretch: Stretch) -> NDArray[np.float64]:
-    """How much the busiest part of each frame changes, less what the camera does to all of it."""
-    change = np.sort(np.sinh(stretch.motion[:, 2].astype(np.float32)).reshape(len(stretch.times), -1))
-    busiest = change[:, -round(change.shape[1] * _BUSIEST_SHARE) :].mean(axis=1)
-    own = np.maximum(busiest - 2 * change[:, change.shape[1] // 2], 0)
-    return np.asarray(gaussian_filter1d(own, _SMOOTHING / _step(stretch)), np.float64)
+    return np.asarray(gaussian_filter1d(own_change(stretch.motion), _SMOOTHING / _step(stretch)), np.float64)
 
 
 def top_speed(stretch: Stretch) -> float:
     """Of the fastest part of the frame, in its faster moments."""
     flow = np.sinh(stretch.motion[:, :2].astype(np.float32))
     speeds = np.linalg.norm(flow, axis=1).reshape(len(flow), -1)
-    return float(np.percentile(np.quantile(speeds, 1 - _BUSIEST_SHARE / 2, axis=1), 90))
+    return float(np.percentile(np.quantile(speeds, 1 - BUSIEST_SHARE, axis=1), 90))
 
 
 def _step(stretch: Stretch) -> float:

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import find_peaks
 
-from foleyd.daemon.spotting.motion import Motion
+from foleyd.daemon.spotting.motion import Motion, own_change
 
 LEAST_CHANCE = 0.3
 _SHORTEST_GAP = 0.2
 _LONGEST_PAUSE = 3.0
-_FURTHEST_APART = 0.35
+_FAINTEST_CHANGE = 2.0
 
 
 class Contact(NamedTuple):
@@ -35,6 +35,9 @@ def find_contacts(
     gap = max(round(_SHORTEST_GAP / float(np.median(np.diff(times)))), 1)
     contacts = []
     for peak in find_peaks(chances, height=least, distance=gap)[0]:
+        # A title changes one frame, and the camera leaves faint traces. A thing that moves changes several.
+        if np.sort(own_change(motion[max(peak - 2, 0) : peak + 3]))[-2] < _FAINTEST_CHANGE:
+            continue
         around = slice(peak - 1, peak + 2)
         speed = np.abs(motion[max(peak - 2, 0) : peak + 1, :2]).max()
         # The contact falls between frames, and the chances around the peak say where.
@@ -46,15 +49,12 @@ def find_contacts(
 
 
 def group_into_cues(contacts: Sequence[Contact]) -> list[list[Contact]]:
-    """Contacts that follow each other closely, in about the same place, are one action."""
+    """Contacts that follow each other closely are one action."""
     cues: list[list[Contact]] = []
     for contact in contacts:
-        recent = [cue for cue in cues if contact.time - cue[-1].time < _LONGEST_PAUSE]
-        nearest = min(recent, key=lambda cue: abs(contact.x - cue[-1].x), default=None)
-        if nearest and abs(contact.x - nearest[-1].x) < _FURTHEST_APART:
-            nearest.append(contact)
-        else:
-            cues.append([contact])
+        if not cues or contact.time - cues[-1][-1].time > _LONGEST_PAUSE:
+            cues.append([])
+        cues[-1].append(contact)
     return cues
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from foleyd.daemon.media.movie import Frame, Image
 
 CHANNELS = 6
+BUSIEST_SHARE = 0.015
 _PIXELS = 224 * 128
 _CELL = 8
 _SHORTEST_STEP = 1 / 40
@@ -69,6 +70,13 @@ class MotionMeter:
             self._pooled(unexplained),
         ]
         return np.asarray(np.arcsinh([*own * 1.5, *np.array(changes) * (12 / contrast)]), np.float16)
+
+
+def own_change(motion: Motion) -> NDArray[np.float32]:
+    """How much the busiest part of each frame changes, less what happens to all of it."""
+    change = np.sort(np.sinh(motion[:, 2].astype(np.float32)).reshape(len(motion), -1))
+    busiest = change[:, -round(change.shape[1] * BUSIEST_SHARE) :].mean(axis=1)
+    return np.asarray(np.maximum(busiest - 2 * change[:, change.shape[1] // 2], 0), np.float32)
 
 
 def moments(frames: Iterable[Frame], aspect: float) -> Iterator[Moment]:

@@ -1,7 +1,7 @@
 """Overlapping windows over a shot, and joining what was seen in them with nothing lost or doubled."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from foleyd.bridge.spans import Span
 from foleyd.bridge.words import description
@@ -20,9 +20,10 @@ def windows(shot: Span, longest: float) -> list[Span]:
     return [(start + index * step, end - (count - 1 - index) * step) for index in range(count)]
 
 
-def joined(spans: Sequence[Span], seen: Sequence[Sequence[Sighting]]) -> list[Sighting]:
-    whole = list(seen[0])
-    for (start, _), later in zip(spans[1:], seen[1:], strict=True):
+def joined(spans: Sequence[Span], seen: Iterator[Sequence[Sighting]]) -> list[Sighting]:
+    """Takes one entry of `seen` for each window."""
+    whole = list(next(seen))
+    for (start, _), later in zip(spans[1:], seen, strict=False):
         near = [index for index, (_, event) in enumerate(whole) if event.end > start - _SAME_HIT]
         pairs = sorted(
             (gap, index, place)

@@ -1,10 +1,9 @@
-"""EchoVidia's slow-fast thinking: windows go to the model side by side, and hits are snapped to the motion."""
+"""EchoVidia's slow-fast thinking: windows are asked about side by side, and hits snapped to the motion."""
 
 import math
 import zlib
 from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from itertools import islice
 
 from foleyd.bridge.plan import Event
 from foleyd.bridge.spans import Span
@@ -56,7 +55,7 @@ def spot(footage: Sequence[Footage], brief: Brief, report: Report) -> Findings:
         [
             _event(sighting, contacts, number)
             for number, shot in enumerate(shots)
-            for sighting in joined(spans := windows(shot, size), list(islice(seen, len(spans))))
+            for sighting in joined(windows(shot, size), seen)
             if brief.ambience or sighting.kind != "ambience"
         ]
         for shots, contacts in surveys

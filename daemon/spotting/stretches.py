@@ -11,7 +11,7 @@ from foleyd.daemon.media.movie import Image, Movie, frames
 from foleyd.daemon.progress import Report
 from foleyd.daemon.spotting.motion import Motion, moments
 
-STILL_SIZE = (384, 224)
+_STILL_SIZE = (384, 224)
 _STILL_EVERY = 0.4
 _STRETCH_SECONDS = 20
 
@@ -22,6 +22,10 @@ class Stretch(NamedTuple):
     times: NDArray[np.float64]
     motion: Motion
     stills: dict[float, Image]
+
+    def during(self, span: Span) -> "Stretch":
+        inside = (self.times >= span[0]) & (self.times <= span[1])
+        return self._replace(span=span, times=self.times[inside], motion=self.motion[inside])
 
     def still_near(self, time: float) -> float:
         return min(self.stills, key=lambda shown: abs(shown - time))
@@ -42,7 +46,7 @@ def stretches(movie: Movie, span: Span, report: Report) -> Iterator[Stretch]:
             motions.append(motion)
             if not stills or frame.time - next(reversed(stills)) >= _STILL_EVERY:
                 report("Spotting", (frame.time - span[0]) / (span[1] - span[0]))
-                stills[frame.time] = frame.image(*STILL_SIZE)
+                stills[frame.time] = frame.image(*_STILL_SIZE)
     if times:
         yield Stretch((start, span[1]), starts_shot, np.array(times), np.array(motions), stills)
 

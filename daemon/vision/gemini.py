@@ -57,9 +57,8 @@ class Gemini:
         except Exception as error:
             if not (status := getattr(error, "status_code", 0)):
                 raise Busy(f"{self.name} gave no usable reply: {str(error)[:300]}") from None
-            failed: Any = error
-            wait = failed.response.headers.get("retry-after")
-            raise http_failure(self.name, status, str(failed.body), wait) from None
+            wait = getattr(getattr(error, "response", None), "headers", {}).get("retry-after")
+            raise http_failure(self.name, status, str(getattr(error, "body", error)), wait) from None
         return self._answer(reply, bool(question.images))
 
     def _answer(self, reply: Any, had_video: bool) -> Answer:
@@ -97,9 +96,11 @@ def _body(question: Question) -> Json:
     steps: list[Json] = [{"type": "user_input", "content": content}]
     for answer, results in question.history:
         steps += answer.record
+        if not answer.calls:
+            steps.append({"type": "user_input", "content": [{"type": "text", "text": results[0]}]})
         steps += [
             {"type": "function_result", "call_id": call.id, "name": call.name, "result": result}
-            for call, result in zip(answer.calls, results, strict=True)
+            for call, result in zip(answer.calls, results, strict=False)
         ]
     body: Json = {
         "system_instruction": question.system,

@@ -34,7 +34,8 @@ class Question(NamedTuple):
     images: Sequence[Image] = ()  # a clip in which each lasts one second
     schema: Json | None = None
     tools: Sequence[Json] = ()  # name, description and parameters
-    history: Sequence[tuple[Answer, Sequence[str]]] = ()  # earlier answers, with each call's result
+    # Earlier answers, each with its calls' results or, if it made none, with our reply.
+    history: Sequence[tuple[Answer, Sequence[str]]] = ()
 
 
 class Busy(FoleydError):

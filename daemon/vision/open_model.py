@@ -67,9 +67,11 @@ class OpenModel:
         ]
         for answer, results in question.history:
             messages += answer.record
+            if not answer.calls:
+                messages.append({"role": "user", "content": results[0]})
             messages += [
                 {"role": "tool", "tool_call_id": call.id, "content": result}
-                for call, result in zip(answer.calls, results, strict=True)
+                for call, result in zip(answer.calls, results, strict=False)
             ]
         body: Json = {"model": self.name, "messages": messages, "max_tokens": MOST_OUTPUT_TOKENS // 4}
         if question.schema:

@@ -60,6 +60,9 @@ class ModelServer(ThreadingHTTPServer):
             self.tools = [tool["name"] for tool in tools]
             return self.script[min(turn, len(self.script) - 1)]
         found = list(runs(images))
+        if "seen" in schema["properties"]:
+            seen = [{"description": SOUNDS[number]["action"], "start": a, "end": b} for number, a, b in found]
+            return json.dumps({"seen": seen})
         if "sounds" in schema["properties"]:
             sounds = [
                 SOUNDS[number]
@@ -151,7 +154,9 @@ class ModelServer(ThreadingHTTPServer):
         images = [cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB) for jpeg in jpegs]
         turns = [message for message in later if message["role"] == "assistant"]
         results = [message for message in later if message["role"] == "tool"]
-        assert [m["tool_call_id"] for m in results] == [call["id"] for m in turns for call in m["tool_calls"]]
+        assert [m["tool_call_id"] for m in results] == [
+            call["id"] for m in turns for call in m.get("tool_calls", ())
+        ]
         self.results = [message["content"] for message in results] or self.results
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
         tools = [tool["function"] for tool in body.get("tools", ())]

@@ -19,8 +19,9 @@ from foleyd.daemon.spotting.training.examples import Example, recording, rendere
 
 FOLDS = 3
 SCENES = 1200
-_STEPS = 5000
-_BATCH = (6, 6)  # filmed and rendered
+# Longer training, or a larger share of film, fits the drumstick recordings at the cost of other footage.
+_STEPS = 2400
+_BATCH = (4, 8)  # filmed and rendered
 _FRAMES = 36
 _LABEL_WIDTH = 0.035
 
@@ -87,7 +88,7 @@ def store(networks: Sequence[ContactNetwork]) -> None:
 
 def main(folder: Path) -> None:
     paths = sorted(folder.glob("*.mp4"))
-    filmed, stills = [view for path in paths for view in recording(path)], list(map(still_from, paths))
+    filmed, stills = list(map(recording, paths)), list(map(still_from, paths))
     scenes = [rendered(stills, seed) for seed in range(SCENES)]
     left_out = [held_out_days([example.group for example in filmed], fold) for fold in range(FOLDS)]
     store(

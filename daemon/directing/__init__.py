@@ -1,0 +1,1 @@
+"""Words to edits: the local reader, and the agent."""

@@ -1,0 +1,1 @@
+"""Scoring spotters and instructions against labelled clips."""
