@@ -1,4 +1,4 @@
-"""One encrypted connection to the daemon."""
+"""Encrypted connections, to the daemon or to a shared machine."""
 
 from collections.abc import Iterator
 
@@ -14,14 +14,14 @@ _LOST = (
     | zmq.EVENT_HANDSHAKE_FAILED_AUTH
     | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
 )
+_CONNECT_MS = 5000
 
 
-class Channel:
+class CurveLink:
     def __init__(self, connection: Connection) -> None:
-        if connection.protocol != PROTOCOL_VERSION:
-            raise Refused(f"another version of foleyd is running as process {connection.pid}; stop it first")
         self._socket: zmq.SyncSocket = zmq.Socket(zmq.Context.instance(), zmq.DEALER)
-        self._socket.linger = 0
+        self._socket.linger, self._socket.connect_timeout = 0, _CONNECT_MS
+        self._socket.tcp_keepalive, self._socket.tcp_keepalive_idle = 1, 30
         self._socket.curve_serverkey = connection.server_key.encode()
         self._socket.curve_publickey = connection.client_key.encode()
         self._socket.curve_secretkey = connection.client_secret.encode()
@@ -31,22 +31,39 @@ class Channel:
         self._poller.register(self._socket, zmq.POLLIN)
         self._poller.register(self._monitor, zmq.POLLIN)
 
-    def replies(self, envelope: Envelope) -> Iterator[Reply]:
-        """Send a request and yield its replies. Raises ConnectionError if the daemon goes away."""
-        message = envelope.model_dump_json().encode()
-        if len(message) > LARGEST_MESSAGE:
+    def send(self, frames: list[bytes]) -> None:
+        if max(map(len, frames)) > LARGEST_MESSAGE:
             raise Refused(f"the request is larger than the limit of {LARGEST_MESSAGE >> 20} MiB")
-        self._socket.send(message)
-        while True:
-            # A timeout lets Ctrl-C through on Windows.
-            ready = dict(self._poller.poll(500))
-            if self._socket in ready:
-                if (reply := Reply.model_validate_json(self._socket.recv())).id == envelope.id:
-                    yield reply
-            elif ready and not self._socket.poll(50):
-                raise ConnectionError("the daemon went away")
+        try:
+            self._socket.send_multipart(frames, zmq.NOBLOCK)
+        except zmq.Again:
+            raise ConnectionError("the other end refused the connection") from None
+
+    def receive(self) -> list[bytes]:
+        """Empty after half a second, to let Ctrl-C through on Windows. Raises if the other end has gone."""
+        ready = dict(self._poller.poll(500))
+        if self._socket in ready:
+            return self._socket.recv_multipart()
+        if ready and not self._socket.poll(50):
+            raise ConnectionError("the other end went away")
+        return []
 
     def close(self) -> None:
         self._socket.disable_monitor()
         self._monitor.close(0)
         self._socket.close()
+
+
+class Channel(CurveLink):
+    def __init__(self, connection: Connection) -> None:
+        if connection.protocol != PROTOCOL_VERSION:
+            raise Refused(f"another version of foleyd is running as process {connection.pid}; stop it first")
+        super().__init__(connection)
+
+    def replies(self, envelope: Envelope) -> Iterator[Reply]:
+        self.send([envelope.model_dump_json().encode()])
+        while True:
+            if (frames := self.receive()) and (
+                reply := Reply.model_validate_json(frames[0])
+            ).id == envelope.id:
+                yield reply

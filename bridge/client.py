@@ -146,6 +146,17 @@ class Client:
     def inspect(self, timeline: Location, *, rate: Fraction | None = None) -> protocol.Inspection:
         return protocol.Inspection(**self.ask("inspect", **_absolute(file=timeline), rate=rate))
 
+    def export(self, project: Location, kind: str, target: Location) -> protocol.Files:
+        return protocol.Files(**self.ask("export", **_absolute(project=project, target=target), format=kind))
+
+    def clean(self, project: Location, *, remove: bool = False, history: bool = False) -> protocol.Files:
+        return protocol.Files(
+            **self.ask("clean", **_absolute(project=project), remove=remove, history=history)
+        )
+
+    def share(self, **fields: Any) -> protocol.Sharing:
+        return protocol.Sharing(**self.ask("share", **fields))
+
     def cancel(self, request_id: str) -> None:
         self.ask("cancel", job=request_id)
 

@@ -4,12 +4,16 @@ import os
 from pathlib import Path
 
 import platformdirs
+from pydantic import ConfigDict
 
 from foleyd.bridge.model import Model
 
 
 class Connection(Model):
     """How to reach a running daemon. Whoever can read this can command it."""
+
+    # A newer daemon's file must still be read, to learn that it is newer.
+    model_config = ConfigDict(extra="ignore")
 
     protocol: int
     pid: int

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.model import refusing_invalid
-from foleyd.bridge.plan import Plan
+from foleyd.bridge.plan import MOST_EVENTS, Plan
 from foleyd.bridge.textfiles import read_text
 
 
@@ -15,8 +15,15 @@ def parse_plan(text: str, name: str) -> Plan:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise Refused(f"{name} is not valid JSON: {error}") from None
+    data = data.get("plan", data) if isinstance(data, dict) else data
+    if (
+        isinstance(data, dict)
+        and isinstance(events := data.get("events"), list)
+        and len(events) > MOST_EVENTS
+    ):
+        raise Refused(f"{name} has {len(events)} events, and a plan can hold at most {MOST_EVENTS}")
     with refusing_invalid(f"the plan in {name}"):
-        return Plan.model_validate(data.get("plan", data) if isinstance(data, dict) else data)
+        return Plan.model_validate(data)
 
 
 def read_plan(path: Path) -> Plan:

@@ -16,6 +16,8 @@ from foleyd.bridge.snapshot import HostItem, Snapshot
 
 PROTOCOL_VERSION = 1
 LARGEST_MESSAGE = 256 << 20
+# Words in a refusal and in a note, on which a client may act.
+UNRELATED, OFFLINE = "shares no picture with this project", "offline, and so not spotted"
 
 
 def _absolute(path: Path) -> Path:
@@ -96,6 +98,7 @@ class Run(OnProject, OfPicture, Directed):
     op: Literal["run"] = "run"
     say: str | None = Field(None, description="An instruction, applied in the same revision")
     plan: Plan | None = None
+    based_on: AbsolutePath | None = Field(None, description="A project to start from, if it shares picture")
     again: bool = Field(False, description="Also spot what has been spotted before")
     engine: EngineName = "auto"
     library: AbsolutePath | None = Field(None, description="Kept with the project, for later edits too")
@@ -167,6 +170,28 @@ class MakeSound(Model):
     engine: EngineName = "auto"
 
 
+class Export(Model):
+    op: Literal["export"] = "export"
+    project: AbsolutePath
+    format: Literal["wav", "otioz", "xml", "aaf"]
+    target: AbsolutePath
+
+
+class Clean(Model):
+    op: Literal["clean"] = "clean"
+    project: AbsolutePath
+    remove: bool = False
+    history: bool = False
+
+
+class Share(Model):
+    op: Literal["share"] = "share"
+    action: Literal["key", "lend", "use"]
+    off: bool = False
+    address: str = ""
+    keys: tuple[str, ...] = ()
+
+
 class Inspect(Model):
     op: Literal["inspect"] = "inspect"
     file: AbsolutePath
@@ -216,6 +241,9 @@ Request = Annotated[
     | Host
     | Instruct
     | History
+    | Export
+    | Clean
+    | Share
     | Takes
     | Library
     | UseStableAudio,
@@ -286,6 +314,16 @@ class LibraryReply(Model):
     matches: tuple[Match, ...] = ()
     files: int = Field(0, description="How many can be used; counted only when the folder is read again")
     skipped: dict[str, str] = Field(default_factory=dict)
+
+
+class Files(Model):
+    files: tuple[str, ...]
+    size: int = 0
+
+
+class Sharing(Model):
+    key: str
+    message: str
 
 
 class Spotted(Model):

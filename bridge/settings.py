@@ -18,6 +18,21 @@ class StableAudio(Model):
     folder: Path
 
 
+Address = Annotated[str, Field(pattern=r"^[\w.*-]+:\d{1,5}$")]
+Key = Annotated[str, Field(pattern=r"^([2-7][0-9a-f]){40}$")]
+
+
+class Peer(Model):
+    address: Address
+    key: Key
+    generates: str = ""  # the name of its Stable Audio model
+
+
+class Lending(Model):
+    address: Address
+    keys: Annotated[tuple[Key, ...], Field(min_length=1)]
+
+
 class Settings(Model):
     library: Path | None = None
     stable_audio: StableAudio | None = None
@@ -27,6 +42,8 @@ class Settings(Model):
     open_model: str = ""
     open_model_url: Annotated[str, Field(pattern=r"^(https?://.+)?$")] = ""
     cost_cap: Annotated[float, Field(ge=0)] = 5
+    shared_machine: Peer | None = None
+    lending: Lending | None = None
 
 
 def read_settings(home: Home) -> Settings:

@@ -27,6 +27,17 @@ def frames_in(timecode: str, rate: float | Fraction) -> int:
     return (minutes * 60 + int(found[3])) * nominal + int(found[5]) - dropped
 
 
+def timecode_of(frame: int, rate: float | Fraction, drop_frame: bool) -> str:
+    nominal = round(rate)
+    if dropped := nominal // 15 * drop_frame:
+        tens, rest = divmod(frame, nominal * 600 - 9 * dropped)
+        frame += dropped * (9 * tens + max(rest - dropped, 0) // (nominal * 60 - dropped))
+    seconds, frames = divmod(frame, nominal)
+    return (
+        f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{';' if dropped else ':'}{frames:02}"
+    )
+
+
 def samples(seconds: float) -> int:
     return round(seconds * SAMPLE_RATE)
 

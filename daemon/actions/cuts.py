@@ -8,7 +8,7 @@ from foleyd.bridge.errors import Refused
 from foleyd.bridge.model import refusing_invalid
 from foleyd.bridge.otio_adapters.timeline_files import is_timeline, read_timeline
 from foleyd.bridge.picture import Picture, Shot
-from foleyd.bridge.protocol import OfPicture
+from foleyd.bridge.protocol import OFFLINE, OfPicture
 from foleyd.bridge.snapshot import Snapshot
 from foleyd.bridge.visible import visible_shots
 from foleyd.daemon.actions.linking import Linker, unbundle
@@ -46,7 +46,7 @@ def cut_of(snapshot: Snapshot, linker: Linker) -> Cut:
         raise Refused(
             f"all of the timeline's media is offline: {offline}. Relink it, or name its folder with --media"
         )
-    return Cut(picture, linker.movies, [f"offline, and so not spotted: {offline}"] if offline else [])
+    return Cut(picture, linker.movies, [f"{OFFLINE}: {offline}"] if offline else [])
 
 
 def load_cut(request: OfPicture, former: Picture | None, unbundle_into: Path) -> Cut:

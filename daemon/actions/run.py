@@ -1,5 +1,6 @@
 """The main job, and spotting alone."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -17,22 +18,34 @@ from foleyd.daemon.actions.job import Change, Job, in_turn
 from foleyd.daemon.actions.plan_intake import PlanIntake
 from foleyd.daemon.actions.survey import Search, brief_for, survey, survey_for_project
 from foleyd.daemon.directing.scene import Scene
-from foleyd.daemon.project.database import STATE_FOLDER
-from foleyd.daemon.spotting.interface import Brief
+from foleyd.daemon.project.database import STATE_FOLDER, is_project
+from foleyd.daemon.project.forking import fork
 
 
 def _search(request: protocol.OfPicture, job: Job, cut: Cut) -> Search:
     end = cut.picture.duration if request.end is None else min(request.end, cut.picture.duration)
     if request.start >= end:
         raise Refused(f"the range to spot is empty; the picture lasts {cut.picture.duration:g} s")
-    extras = {"only": request.only.strip(), "ambience": request.ambience, "guide_track": request.guide_track}
-    brief = Brief(brief_for(job, request.spotter, request.access).model, **extras)  # type: ignore[arg-type]
-    return Search(
-        brief, [(request.start, end)], again=any(extras.values()) or getattr(request, "again", False)
+    brief = brief_for(job, request.spotter, request.access)._replace(
+        only=request.only.strip(), ambience=request.ambience, guide_track=request.guide_track
     )
+    again = bool(brief.only) or brief.ambience or brief.guide_track or getattr(request, "again", False)
+    return Search(brief, [(request.start, end)], again)
 
 
 def run(request: protocol.Run, job: Job) -> protocol.Result:
+    if request.based_on and is_project(request.based_on) and not request.project.exists():
+        fork(request.based_on, request.project)
+        try:
+            return _run(request, job)
+        except Refused as refusal:
+            shutil.rmtree(request.project)
+            if protocol.UNRELATED not in str(refusal):
+                raise
+    return _run(request, job)
+
+
+def _run(request: protocol.Run, job: Job) -> protocol.Result:
     check_file(request.picture)
     if request.say is not None:
         check_instruction(request.say)

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.plan import Event, Plan, Take
 from foleyd.bridge.protocol import LibraryReply
-from foleyd.bridge.settings import StableAudio, read_settings
+from foleyd.bridge.settings import Peer, StableAudio, read_settings
 from foleyd.bridge.words import description, recipe
 from foleyd.daemon.actions.services import Services
 from foleyd.daemon.engines.choice import gap, make_sounds, request_for
@@ -22,6 +24,7 @@ from foleyd.daemon.engines.stable_audio.setup import SETUP
 from foleyd.daemon.media.audio import Audio
 from foleyd.daemon.progress import Report
 from foleyd.daemon.project.takes import answers, space_key, take_path, write_take
+from foleyd.daemon.sharing.link import Generate, ask, connection_to
 from foleyd.daemon.workers import Crashed
 
 _AT_ONCE = 64
@@ -49,12 +52,18 @@ class Sources:
 
         return StableAudioEngine(model.name, generated)
 
+    def _generated_by(self, peer: Peer, orders: list[Order]) -> list[Audio]:
+        _, frames = ask(connection_to(peer, self._services.home), Generate(orders=list(orders)), self._report)
+        return [np.frombuffer(frame, "<f4").reshape(-1, 2).copy() for frame in frames]
+
     def engines(self, library: Path | None, wanted: Iterable[str]) -> dict[str, Engine]:
         settings = read_settings(self._services.home)
         engines: dict[str, Engine] = {}
         if folder := library or settings.library:
             engines["library"] = LibraryEngine(folder, partial(self.search, folder))
-        if settings.stable_audio:
+        if (peer := settings.shared_machine) and peer.generates:
+            engines["stable-audio"] = StableAudioEngine(peer.generates, partial(self._generated_by, peer))
+        elif settings.stable_audio:
             engines["stable-audio"] = self.stable_audio(settings.stable_audio)
         engines["physical"] = PhysicalEngine()
         for missing in set(wanted) - {"auto", *engines}:

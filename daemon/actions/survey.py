@@ -9,17 +9,19 @@ from typing import NamedTuple
 
 from foleyd.bridge.conform import carried, conform
 from foleyd.bridge.draft import Draft
-from foleyd.bridge.errors import Refused
+from foleyd.bridge.errors import FoleydError, Refused
 from foleyd.bridge.picture import Picture, Shot
 from foleyd.bridge.plan import Event, Plan, in_order
-from foleyd.bridge.protocol import Access
+from foleyd.bridge.protocol import UNRELATED, Access
 from foleyd.bridge.settings import Thinker, read_settings
 from foleyd.bridge.spans import Span, overlap, subtract, union
 from foleyd.daemon.actions.cuts import Cut
 from foleyd.daemon.actions.job import Job
+from foleyd.daemon.media.movie import probe
 from foleyd.daemon.progress import unreported
 from foleyd.daemon.project.database import STATE_FOLDER
 from foleyd.daemon.project.project import Project
+from foleyd.daemon.sharing.link import connection_to
 from foleyd.daemon.spotting.choice import spot_with
 from foleyd.daemon.spotting.fingerprints import Prints, PrintStore, take_prints
 from foleyd.daemon.spotting.heard import Memory
@@ -39,8 +41,10 @@ class Search(NamedTuple):
 
 
 def brief_for(job: Job, spotter: Thinker | None, access: Access | None = None) -> Brief:
-    name = spotter or read_settings(job.services.home).spotter
-    return Brief(None if name == "local" else choose(name, access, job.services.home))
+    home, settings = job.services.home, read_settings(job.services.home)
+    if (name := spotter or settings.spotter) != "local":
+        return Brief(choose(name, access, home))
+    return Brief(lender=connection_to(settings.shared_machine, home) if settings.shared_machine else None)
 
 
 class Survey(NamedTuple):
@@ -90,8 +94,12 @@ def survey_for_project(job: Job, project: Project, cut: Cut, search: Search) -> 
         except BaseException:
             background.shutdown(cancel_futures=True)
             raise
-        for taken in (*prints, *(future.result() for future in pending)):
-            store.add(taken)
+        prints += [future.result() for future in pending]
+    for movie in {movie for movie, _ in lacking}:
+        if probe(movie.path).id != movie.id:
+            raise FoleydError(f"{movie.path.name} changed while it was being read; run it again")
+    for taken in prints:
+        store.add(taken)
     return found
 
 
@@ -112,8 +120,7 @@ def _check_related(plan: Plan, picture: Picture) -> None:
     shown = [*plan.picture.original_shots(plan.picture.shots), *(parked.shot for parked in plan.parked)]
     if not {shot.source for shot in shown} & {shot.source for shot in picture.original_shots(picture.shots)}:
         raise Refused(
-            f'"{picture.name}" shares no picture with this project, which is for "{plan.picture.name}"; '
-            "give it a project of its own"
+            f'"{picture.name}" {UNRELATED}, which is for "{plan.picture.name}"; give it a project of its own'
         )
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from foleyd.daemon.cli import sounds
+from foleyd.daemon.cli import sounds, unattended
 from foleyd.daemon.cli.options import Director, Engine, Json, Library, Project, Spotter
 
 app = typer.Typer(
@@ -269,6 +269,7 @@ def install(
 
 
 app.add_typer(sounds.app)
+app.add_typer(unattended.app)
 
 
 def main() -> None:

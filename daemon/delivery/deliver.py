@@ -1,8 +1,9 @@
 """Bringing a project's deliverables up to date. Each is made again only if what it depends on has changed."""
 
 import hashlib
+import os
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,15 +26,18 @@ from foleyd.daemon.delivery.mixer import soundings, write_mix
 from foleyd.daemon.delivery.preview import write_preview
 from foleyd.daemon.delivery.proxy import write_proxy
 from foleyd.daemon.files import replacing, scratch_file
+from foleyd.daemon.handover.cue_page import cue_page
+from foleyd.daemon.handover.cue_sheet import cue_sheet
+from foleyd.daemon.handover.sketches import Sketches
 from foleyd.daemon.media.movie import Movie, probe
 from foleyd.daemon.progress import Report
 from foleyd.daemon.project.database import STATE_FOLDER
 from foleyd.daemon.project.project import open_project
 from foleyd.daemon.project.takes import ensure_event_files
 
-MIX, PREVIEW = "mix.wav", "preview.mp4"
+MIX, PREVIEW, CUE_SHEET, CUE_PAGE = "mix.wav", "preview.mp4", "cues.csv", "cues.html"
 
-_DOCUMENTS: dict[str, Callable[[Plan], str]] = {
+DOCUMENTS: dict[str, Callable[[Plan], str]] = {
     "plan.json": plan_text,
     "timeline.otio": lambda plan: otio.adapters.write_to_string(to_timeline(arrange(plan)), "otio_json"),
     "project.rpp": lambda plan: write_rpp(arrange(plan)),
@@ -50,7 +54,12 @@ def _digest(*inputs: object) -> str:
 
 
 def deliver(folder: Path, report: Report) -> Delivered:
-    with open_project(folder) as project, FileLock(folder / STATE_FOLDER / "delivery.lock"):
+    lock = folder / STATE_FOLDER / "delivery.lock"
+    # A project on a read-only disk can still be shown.
+    with (
+        open_project(folder) as project,
+        FileLock(lock) if os.access(lock.parent, os.W_OK) else nullcontext(),
+    ):
         plan = project.plan()
         if not plan.picture:
             raise Refused(f"{folder} has no picture yet; give it one with `foleyd run`")
@@ -71,7 +80,7 @@ class _Delivery:
             report,
         )
         self._scratch = folder / STATE_FOLDER
-        self._names = [*_DOCUMENTS, MIX, PREVIEW]
+        self._names = [*DOCUMENTS, MIX, PREVIEW, CUE_SHEET, CUE_PAGE]
         self._offline: list[str] = []
 
     def notes(self) -> list[str]:
@@ -84,13 +93,28 @@ class _Delivery:
         return notes + [f"{path} is offline, so the preview is black there" for path in self._offline]
 
     def write_documents(self) -> None:
-        inputs = _digest(self._plan.project, self._plan.revision)
-        for name, text_of in _DOCUMENTS.items():
-            if not self.ledger.is_current(name, inputs):
-                self._report("Writing timelines", 0)
-                with scratch_file(self._scratch) as scratch:
-                    scratch.write_bytes(text_of(self._plan).encode())
-                    self.ledger.publish(name, scratch, inputs)
+        for name, text_of in (DOCUMENTS | {CUE_SHEET: cue_sheet}).items():
+            self._write_text(name, text_of)
+
+    def _write_text(self, name: str, text_of: Callable[[Plan], str], *more_inputs: str) -> None:
+        inputs = _digest(self._plan.project, self._plan.revision, *more_inputs)
+        if not self.ledger.is_current(name, inputs):
+            self._report("Writing timelines", 0)
+            with scratch_file(self._scratch) as scratch:
+                scratch.write_bytes(text_of(self._plan).encode())
+                self.ledger.publish(name, scratch, inputs)
+
+    def _write_cue_page(self, proxy: Path) -> None:
+        preview = self.ledger.place_of(PREVIEW)
+
+        def page(plan: Plan) -> str:
+            sketches = Sketches(self._folder, proxy.with_name("sketches.json"))
+            thumbnails = sketches.thumbnails(proxy, (event.hit for event in plan.events), self._report)
+            text = cue_page(plan, preview, thumbnails, sketches)
+            sketches.save()
+            return text
+
+        self._write_text(CUE_PAGE, page, proxy.name, preview)
 
     def write_audio(self) -> str:
         sounds, length = soundings(self._plan), samples(self._picture.duration)
@@ -121,6 +145,7 @@ class _Delivery:
             with scratch_file(self._scratch) as scratch:
                 write_preview(proxy, self._folder / self.ledger.place_of(MIX), scratch, self._report)
                 self.ledger.publish(PREVIEW, scratch, inputs)
+        self._write_cue_page(proxy)
 
     def _proxy(self) -> Path:
         picture, cache = self._picture, self._scratch / "cache"

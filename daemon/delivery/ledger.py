@@ -51,6 +51,9 @@ class Ledger:
         digest = untouched.digest if untouched else digest_of(path)
         return next((version for version in versions if version.digest == digest), None)
 
+    def is_ours(self, name: str) -> bool:
+        return self._version(name) is not None
+
     def _is_absorbed(self, name: str) -> bool:
         path = self._folder / name
         return path.suffix in (".otio", ".json") and path.is_file() and digest_of(path) in self._absorbed

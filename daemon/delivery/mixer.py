@@ -79,10 +79,10 @@ class _Joins:
         return _SUSTAINED_FADE if take.sustained else _CUT_FADE, False
 
 
-def _voices(folder: Path, sounds: list[Sounding], length: int) -> Iterator[tuple[str, Voice]]:
+def voices_of(folder: Path, sounds: list[Sounding], length: int) -> Iterator[tuple[Sounding, Voice]]:
     joins = _Joins(sounds)
     for sound in sounds:
-        item, take, stem, room = sound
+        item, take, _, room = sound
         (fade_in, cross_in), (fade_out, cross_out) = joins.edge(sound, True), joins.edge(sound, False)
         start, end = (
             samples(item.start - cross_in * fade_in / 2),
@@ -92,7 +92,7 @@ def _voices(folder: Path, sounds: list[Sounding], length: int) -> Iterator[tuple
             end, fade_out = length, _CUT_FADE
         if start < min(end, length):
             yield (
-                stem,
+                sound,
                 Voice(
                     retuned(folder, take, item.pitch, item.rate),
                     samples(item.anchor) - samples(take.attack / item.rate),
@@ -141,7 +141,7 @@ def write_mix(
     report: Report,
 ) -> Loudness:
     """`files` names a path for "mix" and for each stem. One shared gain holds them all under the ceiling."""
-    voices = list(_voices(folder, sounds, length))
+    voices = [(sound.stem, voice) for sound, voice in voices_of(folder, sounds, length)]
     gain = 1.0
     while True:
         loudness, mix_peak, highest = _write_pass(voices, length, files, gain, time_reference, report)

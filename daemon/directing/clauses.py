@@ -64,7 +64,19 @@ _changes = _longest(
     exactly("more") >> table("states").map(_change),
     said("too-much").result(Change("gain", -1)),
     said("not-enough").result(Change("gain", 1)),
-    said("to-the", "in-the", "on-the", "toward-the", "towards-the", "into-the", "to", "the", "from-the")
+    said(
+        "to-the",
+        "off-to-the",
+        "over-to-the",
+        "in-the",
+        "on-the",
+        "toward-the",
+        "towards-the",
+        "into-the",
+        "to",
+        "the",
+        "from-the",
+    )
     >> _pan_side,
     table("changes").map(_change),
 )
@@ -212,6 +224,8 @@ _phrase = _longest(
         said("another", "an-extra", "by-another", "for-another", "for-an-extra")
         >> amount.map(lambda more: more._replace(is_extra=True)),
     ),
+    _tag("amount", words("article") >> amount << peek(table("verbs") | table("dimensions"))),
+    _tag("way", said("out-of-the-mix", "out-of-the-scene", "out-of-there").result("out")),
     _tag("amount", said("by", "for", "over").optional() >> amount | exactly("by") >> bare_amount),
     _tag("change", _changes),
     _tag("targets", references),

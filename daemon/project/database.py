@@ -11,7 +11,7 @@ from foleyd.daemon.files import SCRATCH_PREFIX
 
 FORMAT_VERSION = 1
 STATE_FOLDER = ".foleyd"
-_DATABASE = f"{STATE_FOLDER}/project.sqlite"
+DATABASE = f"{STATE_FOLDER}/project.sqlite"
 _SYSTEM_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", STATE_FOLDER}
 
 _SCHEMA = (
@@ -35,7 +35,7 @@ _SCHEMA = (
 
 
 def is_project(folder: Path) -> bool:
-    return (folder / _DATABASE).is_file()
+    return (folder / DATABASE).is_file()
 
 
 def check_usable(folder: Path) -> None:
@@ -56,7 +56,7 @@ def connect(folder: Path, create: bool) -> sqlite3.Connection:
     elif not is_project(folder):
         raise Refused(f"{folder} is not a foleyd project; make one with `foleyd run`")
     # The default rollback journal leaves one file, which can be copied at rest and works on a share.
-    db = sqlite3.connect(folder / _DATABASE, timeout=60, isolation_level=None)
+    db = sqlite3.connect(folder / DATABASE, timeout=60, isolation_level=None)
     try:
         version = _version(db) or _create(db)
     except sqlite3.DatabaseError as error:

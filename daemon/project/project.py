@@ -66,6 +66,11 @@ class Project:
     def plan(self) -> Plan:
         return self._head().plan
 
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        with self._memory.lock, transaction(self._db):
+            yield
+
     def absorb(self, digest: str) -> None:
         self._db.execute("INSERT OR IGNORE INTO absorbed VALUES (?)", (digest,))
 
@@ -92,7 +97,7 @@ class Project:
         made: dict[tuple[str, str], Take] = {}
         draft: Draft | None = None
         while True:
-            with self._memory.lock, transaction(self._db):
+            with self.exclusively():
                 if earlier := self.outcome_of(request_id):
                     return earlier
                 for (event_id, _), take in made.items():
@@ -113,7 +118,7 @@ class Project:
 
     def travel(self, request_id: str, step: Callable[[Revisions, Head], Head]) -> Result:
         """Undo or redo."""
-        with self._memory.lock, transaction(self._db):
+        with self.exclusively():
             if earlier := self.outcome_of(request_id):
                 return earlier
             head = self._head()

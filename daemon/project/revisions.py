@@ -191,6 +191,13 @@ class Revisions:
                 "SELECT parent FROM revisions WHERE id = ?", (revision,)
             ).fetchone()
 
+    def every_state(self) -> Iterator[Event]:
+        """Every event as it was in any revision, undone ones included."""
+        for (text,) in self._db.execute("SELECT delta FROM revisions").fetchall():
+            after = _Delta.model_validate_json(text).after
+            yield from filter(None, after.events.values())
+            yield from (event for parked in after.parked for event in parked.events)
+
     def history(self, revision: int) -> Iterator[Revision]:
         for step in islice(self.ancestry(revision), _LONGEST_HISTORY):
             row = self._db.execute(

@@ -95,12 +95,16 @@ def ensure_event_files(folder: Path, events: Iterable[Event]) -> None:
 
 
 def ensure_copy(folder: Path, take_id: str, path: Path) -> None:
+    """An event's file and its stored take are the same bytes, so either restores the other."""
+    source, copy = take_path(folder, take_id), path
     if path.is_file() and path.stat().st_size:
-        return
-    if not take_path(folder, take_id).is_file():
-        raise FoleydError(f"{path.name} and its stored take are both missing; ask for another take")
-    with replacing(path) as scratch:
-        shutil.copyfile(take_path(folder, take_id), scratch)
+        if source.is_file():
+            return
+        source, copy = copy, source
+    elif not source.is_file():
+        raise FoleydError(f"{path.name} and its stored take were both removed; ask for another take")
+    with replacing(copy) as scratch:
+        shutil.copyfile(source, scratch)
 
 
 class Takes:
@@ -119,6 +123,14 @@ class Takes:
         self._db.execute(
             "INSERT OR IGNORE INTO event_takes VALUES (?, ?, ?)", (event_id, take.recipe, take.id)
         )
+
+    def ids(self) -> set[str]:
+        return {take_id for (take_id,) in self._db.execute("SELECT id FROM takes")}
+
+    def forget(self, ids: Iterable[str]) -> None:
+        self._remembered.clear()
+        self._db.executemany("DELETE FROM takes WHERE id = ?", [(take_id,) for take_id in ids])
+        self._db.execute("DELETE FROM event_takes WHERE take NOT IN (SELECT id FROM takes)")
 
     def of_event(self, event: Event) -> list[Take]:
         """Oldest first, without stereo copies."""

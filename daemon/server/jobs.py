@@ -10,7 +10,7 @@ from typing import Any
 from foleyd.bridge.errors import Cancelled, FoleydError
 from foleyd.bridge.model import Model, refusing_invalid
 from foleyd.bridge.protocol import Envelope, OnProject, Reply
-from foleyd.daemon.actions import choosing, directing, editing, live, run, single, takes
+from foleyd.daemon.actions import choosing, directing, editing, handing_over, live, run, single, takes
 from foleyd.daemon.actions.job import Job
 from foleyd.daemon.actions.services import Services
 
@@ -30,6 +30,9 @@ ACTIONS: dict[str, Callable[[Any, Job], Model]] = {
     "inspect": single.inspect,
     "host": live.host,
     "takes": takes.takes,
+    "export": handing_over.export,
+    "clean": handing_over.clean,
+    "share": choosing.share,
     "library": choosing.library,
     "stable_audio": choosing.stable_audio,
 }

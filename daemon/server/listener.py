@@ -20,14 +20,7 @@ from foleyd.bridge.protocol import PROTOCOL_VERSION, DaemonStatus, Envelope, Rep
 from foleyd.daemon.actions.services import Services
 from foleyd.daemon.files import replacing
 from foleyd.daemon.server.jobs import Jobs
-
-
-class _OwnerOnly:
-    def __init__(self, key: bytes) -> None:
-        self._key = key
-
-    def callback(self, domain: str, key: bytes) -> bool:
-        return key == self._key
+from foleyd.daemon.sharing.lender import Admitting
 
 
 class Listener:
@@ -46,7 +39,7 @@ class Listener:
 
     def _bind(self) -> Connection:
         (server_key, server_secret), (client_key, client_secret) = zmq.curve_keypair(), zmq.curve_keypair()
-        self._authenticator.configure_curve_callback(credentials_provider=_OwnerOnly(client_key))
+        self._authenticator.configure_curve_callback(credentials_provider=Admitting([client_key]))
         self._socket.curve_secretkey, self._socket.curve_publickey = server_secret, server_key
         self._socket.curve_server = True
         self._socket.maxmsgsize = protocol.LARGEST_MESSAGE + 1024

@@ -7,7 +7,9 @@ import threading
 
 from filelock import FileLock, Timeout
 
+from foleyd.bridge.errors import Refused
 from foleyd.bridge.home import Home
+from foleyd.bridge.settings import read_settings
 from foleyd.daemon.actions.services import Services
 from foleyd.daemon.server.listener import Listener
 from foleyd.daemon.server.mailbox import Mailbox
@@ -27,9 +29,15 @@ def serve(home: Home) -> None:
         for stop_signal in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop_signal, lambda *_: listener.stopping.set())
         threading.Thread(target=Mailbox(home).relay_until, args=(listener.stopping,), daemon=True).start()
+        try:
+            if lending := read_settings(home).lending:
+                services.lender.listen(lending.address, lending.keys)
+        except Refused as error:
+            logging.warning("not lending: %s", error)
         # Otherwise each full collection walks every imported module in the middle of an edit.
         gc.freeze()
         listener.serve()
+        services.lender.stop()
         services.deliveries.finish()
         for workers in services.all_workers:
             workers.retire_idle(at_once=True)

@@ -14,7 +14,8 @@ _DOUBTFUL_BELOW = 0.4
 def spot_with(footage: Sequence[Footage], brief: Brief, report: Report) -> Findings:
     guides = [guide_track.onsets(*piece, report) for piece in footage] if brief.guide_track else []
     report("Loading the spotter", 0)
-    spotter: Spotter = import_module(f"foleyd.daemon.spotting.{'slow_fast' if brief.model else 'local'}").spot
+    name = "slow_fast" if brief.model else "remote" if brief.lender else "local"
+    spotter: Spotter = import_module(f"foleyd.daemon.spotting.{name}").spot
     found, notes = spotter(footage, brief, report)
     if guides:
         found = list(map(guide_track.retimed, found, guides))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple, Protocol
 
+from foleyd.bridge.home import Connection
 from foleyd.bridge.plan import Event
 from foleyd.bridge.spans import Span
 from foleyd.daemon.media.movie import Movie
@@ -21,6 +22,7 @@ class Footage(NamedTuple):
 
 class Brief(NamedTuple):
     model: Choice | None = None  # None for the local spotter
+    lender: Connection | None = None  # a shared machine that runs the local spotter
     only: str = ""
     ambience: bool = False
     guide_track: bool = False

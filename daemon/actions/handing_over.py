@@ -1,0 +1,28 @@
+"""Exporting a project, and freeing its space."""
+
+from foleyd.bridge import protocol
+from foleyd.daemon.actions.job import Job
+from foleyd.daemon.handover import exports
+from foleyd.daemon.project.cleaning import unneeded
+from foleyd.daemon.project.project import open_project
+
+
+def export(request: protocol.Export, job: Job) -> protocol.Files:
+    names = job.services.media.call(
+        job.report, exports.export, request.project, request.format, request.target
+    )
+    return protocol.Files(files=tuple(names))
+
+
+def clean(request: protocol.Clean, job: Job) -> protocol.Files:
+    with open_project(request.project.resolve()) as project:
+        with project.exclusively():
+            takes, files = unneeded(project, request.history)
+            size = sum(path.stat().st_size for path in files)
+            if request.remove:
+                project.takes.forget(takes)
+        for path in files if request.remove else ():
+            path.unlink(missing_ok=True)
+        return protocol.Files(
+            files=tuple(path.relative_to(project.folder).as_posix() for path in files), size=size
+        )

@@ -1,0 +1,1 @@
+"""Files for the next person in line: the cue sheet, and exports."""

@@ -1,0 +1,1 @@
+"""The watch folder, a client of the daemon."""
