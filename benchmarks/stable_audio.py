@@ -13,7 +13,7 @@ from pathlib import Path
 
 import common  # noqa: F401
 import torch
-from stable_audio_models import FULL_ENCODER, random_model, stock_call
+from stable_audio_models import FULL_ENCODER, difference_db, random_model, stock_call, without_dither
 
 from foleyd.daemon.engines.stable_audio.loading import best_device, on_device
 from foleyd.daemon.engines.stable_audio.sampler import Sampler
@@ -40,6 +40,10 @@ def compare(path: Path, counts: tuple[int, ...], runs: int) -> None:
         tuned = milliseconds(lambda texts: sampler.generate(texts, SECONDS, range(len(texts))), count, runs)
         stock = milliseconds(lambda texts: stock_call(model, config, texts, SECONDS, 1), count, runs)
         print(f"{path.stem}, {count} at once: {tuned:.1f} ms each, stock {stock:.1f}, {stock / tuned:.2f}x")
+    without_dither(model)
+    sampler.forget_graphs()
+    wanted, got = stock_call(model, config, ["a mug"], SECONDS, 1), sampler.generate(["a mug"], SECONDS, [1])
+    print(f"{path.stem}: differs from the stock result by {difference_db(wanted, got):.1f} dB")
 
 
 def main(configs: Path) -> None:

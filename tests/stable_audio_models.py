@@ -5,7 +5,7 @@ import json
 import torch
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import PreTrainedTokenizerFast, T5GemmaConfig, T5GemmaEncoderModel
+from transformers import PreTrainedTokenizerFast, T5Config, T5EncoderModel, T5GemmaConfig, T5GemmaEncoderModel
 
 from foleyd.daemon.engines.stable_audio import sampler
 from foleyd.daemon.engines.stable_audio.loading import import_library
@@ -61,12 +61,26 @@ def small_config():
     }
 
 
-def write_text_encoder(folder, size):
+def write_text_encoder(folder, conditioner, size):
     alphabet = ["<pad>", "</s>", "<unk>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
     tokenizer = Tokenizer(models.BPE({letter: number for number, letter in enumerate(alphabet)}, []))
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel()
     special = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)
+    if conditioner["type"] == "t5":
+        width = {"t5-small": 512, "t5-base": 768}[conditioner["config"]["t5_model_name"]]
+        layers, heads = size["num_hidden_layers"], size["num_attention_heads"]
+        config = T5Config(
+            vocab_size=259,
+            d_model=width,
+            d_ff=size["intermediate_size"] * 3 // 2,
+            num_layers=layers,
+            num_heads=heads,
+        )
+        T5EncoderModel(config).save_pretrained(folder)
+        conditioner["config"]["model_path"] = str(folder)
+        return
+    conditioner["config"] |= {"model_path": str(folder.parent), "subfolder": folder.name}
     half = size | {"vocab_size": 259, "hidden_size": 768, "num_key_value_heads": size["num_attention_heads"]}
     config = T5GemmaConfig(encoder=half, decoder=half, vocab_size=259, is_encoder_decoder=False)
     T5GemmaEncoderModel(config).save_pretrained(folder)
@@ -76,9 +90,8 @@ def random_model(config, folder, encoder=TINY_ENCODER):
     torch.manual_seed(0)
     library = import_library()
     for conditioner in config["model"]["conditioning"]["configs"]:
-        if conditioner["type"] == "t5gemma":
-            write_text_encoder(folder / "text", encoder)
-            conditioner["config"] |= {"model_path": str(folder), "subfolder": "text"}
+        if conditioner["id"] == "prompt":
+            write_text_encoder(folder / "text", conditioner, encoder)
     model = library.create_model_from_config(config)
     # Output projections start at zero and the decoder's biases swamp its input, so prompts would not show.
     for name, weight in model.named_parameters():
@@ -120,3 +133,13 @@ def stock_call(model, config, prompts, seconds, seed, diffusion_steps=sampler.DI
             **settings,
         )
     return audio[..., : seconds * model.sample_rate].float().cpu()
+
+
+def without_dither(model):
+    """Stable Audio 3's decoder draws noise of its own, which the two paths draw differently."""
+    for layer in model.pretransform.modules():
+        layer.mask_noise, layer.noise_regularize = 0, False
+
+
+def difference_db(wanted, got):
+    return float(10 * torch.log10(((wanted - got) ** 2).sum() / (wanted**2).sum() + 1e-20))

@@ -5,16 +5,20 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import psutil
 import pytest
 from filelock import FileLock
 from movies import write_movie
 from samples import THREE_EVENTS, by_id, files_in, rms
 from storms import check_deliverables, drop_storm, kill_storm
+from watching import until
 
 from foleyd.bridge import Client, FoleydError, Plan, Refused, edits
+from foleyd.bridge.launch import daemon_command
 
 
 def test_kills_lose_no_edit_and_double_none(tmp_path):
@@ -26,35 +30,42 @@ def test_dropped_files_are_done_once_though_the_watcher_is_killed(home, ball, tm
 
 
 @pytest.fixture
-def small_disk(tmp_path):
-    (disk := tmp_path / "disk").mkdir()
-    if (
-        not shutil.which("mount")
-        or subprocess.run(["mount", "-t", "tmpfs", "-o", "size=30m", "none", disk]).returncode
-    ):
-        pytest.skip("a small disk cannot be mounted here")
-    yield disk
-    subprocess.run(["umount", "-l", disk], check=True)
+def own_client(tmp_path):
+    """A daemon to which file permissions apply, even if the tests run as root."""
+    if sys.platform != "linux":
+        pytest.skip("limits are set on another process only on Linux")
+    with Client(tmp_path / "home") as client:
+        bound = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+        with subprocess.Popen([*bound, *daemon_command(client.home)]):
+            until(client.home.connection)
+            yield client
+            client.stop()
 
 
-def test_a_full_or_read_only_disk_is_named_and_loses_nothing(client, movie, small_disk):
-    out = small_disk / "out"
+def limit_files(client, size):
+    """Writes past `size` fail part-way, as on a disk that fills."""
+    daemon = psutil.Process(client.status().pid)
+    for process in (daemon, *daemon.children()):
+        process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+
+
+def test_a_full_or_read_only_disk_is_named_and_loses_nothing(own_client, movie, tmp_path):
+    client, out = own_client, tmp_path / "out"
     before = client.run(movie, out, plan=Plan(events=THREE_EVENTS)).plan
-    with pytest.raises(OSError, match="No space"):
-        (small_disk / "filler").write_bytes(bytes(30 << 20))
+    limit_files(client, 1000)
     for change in (edits.Rename(id="cup", name="glass shatters"), edits.Move(id="cup", by=1)):
-        with pytest.raises(FoleydError, match=r"No space|disk is full"):
+        with pytest.raises(FoleydError, match=r"too large|disk"):
             client.apply(out, change)
-    os.truncate(small_disk / "filler", (small_disk / "filler").stat().st_size - 300_000)
-    with pytest.raises(FoleydError, match=r"plan is saved.*No space"):
+    limit_files(client, 1_000_000)
+    with pytest.raises(FoleydError, match=r"plan is saved.*too large"):
         client.apply(out, edits.Move(id="cup", by=1), wait=True)
     check_deliverables(out, 12)
     assert not list(out.rglob(".partial*"))
-    (small_disk / "filler").unlink()
+    limit_files(client, psutil.RLIM_INFINITY)
     assert client.show(out).revision == before.revision + 1 and rms(out / "mix.wav", 4.01, 4.1) > 0.001
 
-    subprocess.run(["mount", "-o", "remount,ro", small_disk], check=True)
-    with pytest.raises(FoleydError, match=r"(?i)read-?only"):
+    subprocess.run(["chmod", "-R", "a-w", out], check=True)
+    with pytest.raises(FoleydError, match=r"(?i)read-?only|permission"):
         client.apply(out, edits.Move(id="cup", by=1))
     assert by_id(client.show(out))["cup"].hit == 4.01
 

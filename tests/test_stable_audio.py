@@ -12,7 +12,14 @@ import numpy as np
 import pytest
 import torch
 from samples import THREE_EVENTS, by_id, files_in
-from stable_audio_models import random_model, small_config, stock_call, write_model
+from stable_audio_models import (
+    difference_db,
+    random_model,
+    small_config,
+    stock_call,
+    without_dither,
+    write_model,
+)
 
 from foleyd.bridge import Client, FoleydError, Plan, Refused, edits
 from foleyd.daemon.engines.stable_audio import worker
@@ -23,10 +30,6 @@ from foleyd.daemon.progress import unreported
 pytestmark = pytest.mark.skipif(
     not find_spec("stable_audio_tools"), reason="see tests/without-requirements.txt"
 )
-
-
-def difference_db(wanted, got):
-    return float(10 * torch.log10(((wanted - got) ** 2).sum() / (wanted**2).sum() + 1e-20))
 
 
 @pytest.fixture(params=["ours", "tiny-sa3", "tiny-open-small", "tiny-open-1.0"])
@@ -47,9 +50,7 @@ def test_the_tuned_path_gives_the_stock_result_alone_and_in_a_batch(model_and_co
     # The tolerance is far below what another prompt or seed does.
     tolerance = min(-50, *(difference_db(batch[0], other) - 20 for other in batch[1:]))
     assert difference_db(batch[1], sampler.generate(prompts[1:2], 2, [5])[0]) < tolerance
-    # Stable Audio 3's decoder draws noise of its own, which the two paths draw differently.
-    for layer in model.pretransform.modules():
-        layer.mask_noise, layer.noise_regularize = 0, False
+    without_dither(model)
     stock = stock_call(model, config, prompts[:1], 2, 5, diffusion_steps=3)
     assert difference_db(stock, sampler.generate(prompts[:1], 2, [5])) < tolerance
 

@@ -45,8 +45,10 @@ class Captured:
         # Libraries allocate their workspaces on first use, which cannot be recorded.
         self._function(**inputs)
         graph = torch.cuda.CUDAGraph()
+        # Graphs run one at a time and their output is copied at once, so they can share their memory.
+        pool = next((other.graph.pool() for other in self._graphs.values() if other), None)
         try:
-            with torch.cuda.graph(graph):
+            with torch.cuda.graph(graph, pool):
                 return _Graph(graph, inputs, self._function(**inputs))
         except torch.OutOfMemoryError:
             raise

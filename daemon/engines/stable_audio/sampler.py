@@ -1,8 +1,7 @@
 """The tuned path: the stock samplers' arithmetic, with a seed for each event and nothing computed twice."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from typing import Any
 from unittest.mock import patch
 
@@ -10,14 +9,13 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from foleyd.daemon.engines.stable_audio.blocks import Blocks
 from foleyd.daemon.engines.stable_audio.graphs import Captured
 
 FLOW_STEPS, DIFFUSION_STEPS = 8, 100
 GUIDANCE, SIGMA_MIN, SIGMA_MAX = 7, 0.3, 500
 _PADDING_SECONDS = 6
 _MOST_PROMPTS_KEPT = 256
-# Layers whose input is the conditioning alone, and so the same at every step.
-_CONSTANT_LAYERS = ("to_cond_embed", "to_global_embed", "cross_attn.to_kv", "to_local_embed")
 
 Inputs = dict[str, Tensor]
 
@@ -39,23 +37,6 @@ class _SameDither(TorchFunctionMode):
         return torch.cat([self._drawn[shape]] * self._batch)
 
 
-@contextmanager
-def _computed_once(layers: Sequence[Any]) -> Iterator[None]:
-    def once(forward: Callable[..., Tensor]) -> Callable[..., Tensor]:
-        results: list[Tensor] = []
-
-        def first_result(*inputs: Tensor) -> Tensor:
-            results.extend([] if results else [forward(*inputs)])
-            return results[0]
-
-        return first_result
-
-    with ExitStack() as stack:
-        for layer in layers:
-            stack.enter_context(patch.object(layer, "forward", once(layer.forward)))
-        yield
-
-
 class Sampler:
     def __init__(self, model: Any, config: dict[str, Any], diffusion_steps: int = DIFFUSION_STEPS) -> None:
         self._model, self._transformer, self._diffusion_steps = model, model.model.model, diffusion_steps
@@ -71,17 +52,18 @@ class Sampler:
         # Stable Audio 3 decodes latents in chunks. The older decoder looks up to 16 latents ahead.
         self._chunk: int = decoder["chunk_size"] // decoder["strides"][0] if "chunk_size" in decoder else 1
         self._margin = 2 * self._chunk if "chunk_size" in decoder else 16
-        self._constant = [
-            layer for name, layer in self._transformer.named_modules() if name.endswith(_CONSTANT_LAYERS)
-        ]
+        self._blocks = Blocks(self._transformer.transformer)
+        self._text_encoder = model.conditioner.conditioners["prompt"].model
+        self._encoder_forward = self._text_encoder.forward
         self._conditioning: dict[tuple[str, int], Inputs] = {}
         self._dither: dict[tuple[int, ...], Tensor] = {}
+        self._encode = Captured(lambda **tokens: self._encoder_forward(**tokens).last_hidden_state)
         self._flow = Captured(self._flow_steps)
         self._guided = Captured(self._guided_step)
         self._decode = Captured(self._decoded)
 
     def forget_graphs(self) -> None:
-        for captured in (self._flow, self._guided, self._decode):
+        for captured in (self._encode, self._flow, self._guided, self._decode):
             captured.forget()
 
     def _latents_for(self, seconds: float) -> int:
@@ -110,10 +92,9 @@ class Sampler:
         if len(kept) > _MOST_PROMPTS_KEPT:
             kept.clear()
         if new := [prompt for prompt in dict.fromkeys(prompts) if (prompt, seconds) not in kept]:
-            tensors = model.conditioner(
-                [{"prompt": prompt, "seconds_start": 0, "seconds_total": seconds} for prompt in new],
-                self._device,
-            )
+            asked = [{"prompt": prompt, "seconds_start": 0, "seconds_total": seconds} for prompt in new]
+            with patch.object(self._text_encoder, "forward", self._encoded):
+                tensors = model.conditioner(asked, self._device)
             nothing = torch.zeros(len(new), model.io_channels, length, device=self._device)
             given = model.get_conditioning_inputs(
                 tensors | {"inpaint_mask": [nothing[:, :1]], "inpaint_masked_input": [nothing]}
@@ -133,6 +114,12 @@ class Sampler:
             name: torch.stack([kept[prompt, seconds][name] for prompt in prompts])
             for name in kept[prompts[0], seconds]
         }
+
+    def _encoded(self, **tokens: Tensor) -> Any:
+        """A batch of prompts keeps the GPU busy. One does not, so it has a graph."""
+        if len(tokens["input_ids"]) > 1:
+            return self._encoder_forward(**tokens)
+        return {"last_hidden_state": self._encode(**tokens)}
 
     def _noise(self, generators: Sequence[torch.Generator], length: int) -> Tensor:
         shape = (self._model.io_channels, length)
@@ -160,7 +147,7 @@ class Sampler:
     def _flow_steps(self, noise: Tensor, times: Tensor, **inputs: Tensor) -> Tensor:
         """Ping-pong sampling. The public `forward` reads tensors on the host, so cannot be captured."""
         x = noise[0]
-        with _computed_once(self._constant):
+        with self._blocks.conditioned_once():
             for step in range(FLOW_STEPS):
                 now, after = times[step], times[step + 1]
                 velocity = self._transformer._forward(
@@ -193,9 +180,10 @@ class Sampler:
         return sampled
 
     def _guided_step(self, x: Tensor, t: Tensor, **both: Tensor) -> Tensor:
-        output: Tensor = self._transformer._forward(
-            torch.cat([x, x]), torch.cat([t, t]), use_checkpointing=False, **both
-        )
+        with self._blocks.conditioned_once():
+            output: Tensor = self._transformer._forward(
+                torch.cat([x, x]), torch.cat([t, t]), use_checkpointing=False, **both
+            )
         prompted, unprompted = output.float().chunk(2)
         return unprompted + GUIDANCE * (prompted - unprompted)
 
