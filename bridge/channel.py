@@ -1,12 +1,14 @@
 """Encrypted connections, to the daemon or to a shared machine."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import zmq
+from pydantic_core import PydanticSerializationError, to_json
 
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.home import Connection
-from foleyd.bridge.protocol import LARGEST_MESSAGE, PROTOCOL_VERSION, Envelope, Reply
+from foleyd.bridge.protocol import LARGEST_MESSAGE, PROTOCOL_VERSION, Reply
 
 _LOST = (
     zmq.EVENT_DISCONNECTED
@@ -60,10 +62,17 @@ class Channel(CurveLink):
             raise Refused(f"another version of foleyd is running as process {connection.pid}; stop it first")
         super().__init__(connection)
 
-    def replies(self, envelope: Envelope) -> Iterator[Reply]:
-        self.send([envelope.model_dump_json().encode()])
+    def replies(self, request_id: str, request: dict[str, Any]) -> Iterator[Reply]:
+        """Only the daemon checks a request, since building the checks would slow every command."""
+        try:
+            message = to_json({"protocol": PROTOCOL_VERSION, "id": request_id, "request": request})
+        except PydanticSerializationError as error:
+            raise Refused(f"the request is not valid: {error}") from None
+        self.send([message])
         while True:
-            if (frames := self.receive()) and (
-                reply := Reply.model_validate_json(frames[0])
-            ).id == envelope.id:
+            # A message that the daemon cannot read at all is refused with no id.
+            if (frames := self.receive()) and (reply := Reply.model_validate_json(frames[0])).id in (
+                request_id,
+                "",
+            ):
                 yield reply

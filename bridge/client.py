@@ -1,6 +1,7 @@
 """The daemon's client. Use one in each thread."""
 
 import time
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
@@ -14,12 +15,13 @@ from foleyd.bridge.edits import Edit
 from foleyd.bridge.errors import Cancelled, FoleydError, Refused
 from foleyd.bridge.home import Home
 from foleyd.bridge.launch import ensure_running, is_running
-from foleyd.bridge.model import refusing_invalid
-from foleyd.bridge.protocol import DaemonStatus, Envelope, Result
+from foleyd.bridge.plan import Event
+from foleyd.bridge.protocol import DaemonStatus, Result
 from foleyd.bridge.settings import read_settings
 
 Location = str | PathLike[str]
 OnProgress = Callable[[str, float], None]
+OnFound = Callable[[tuple[Event, ...]], None]
 
 _ATTEMPTS = 3
 _ERRORS = {error.status: error for error in (Refused, Cancelled, FoleydError)}
@@ -28,9 +30,14 @@ _ERRORS = {error.status: error for error in (Refused, Cancelled, FoleydError)}
 class Client:
     """Starts the daemon when it is needed. Raises `Refused` when nothing was changed, with the cause."""
 
-    def __init__(self, home: Location | None = None, on_progress: OnProgress | None = None) -> None:
+    def __init__(
+        self,
+        home: Location | None = None,
+        on_progress: OnProgress | None = None,
+        on_found: OnFound | None = None,
+    ) -> None:
         self.home = Home(Path(home) if home else None)
-        self.on_progress = on_progress
+        self.on_progress, self.on_found = on_progress, on_found
         self._channel: Channel | None = None
 
     def __enter__(self) -> Self:
@@ -61,13 +68,16 @@ class Client:
         """
         paths = _absolute(picture=picture, project=project, media=media, library=library)
         chosen = self._chosen("spotter", spotter) | self._chosen("director", director)
-        return Result(**self.ask("run", **paths, **chosen, **options))
+        return self._result(self.ask("run", **paths, **chosen, **options))
 
     def spot(
         self, picture: Location, *, media: Location | None = None, spotter: str | None = None, **options: Any
     ) -> protocol.Spotted:
         paths = _absolute(picture=picture, media=media)
         return protocol.Spotted(**self.ask("spot", **paths, **self._chosen("spotter", spotter), **options))
+
+    def _result(self, data: dict[str, Any]) -> Result:
+        return Result(**data)
 
     def _chosen(self, role: str, name: str | None) -> dict[str, Any]:
         """A key is read only once its service has been named, here or in the settings."""
@@ -78,7 +88,7 @@ class Client:
     def edit(self, project: Location, text: str, *, director: str | None = None, **options: Any) -> Result:
         """Carry out an instruction. The `options` are `selection`, `dry_run`, `wait` and `with_plan`."""
         chosen = self._chosen("director", director)
-        return Result(**self.ask("edit", **_absolute(project=project), text=text, **chosen, **options))
+        return self._result(self.ask("edit", **_absolute(project=project), text=text, **chosen, **options))
 
     def history(self, project: Location) -> protocol.HistoryReply:
         return protocol.HistoryReply(**self.ask("history", **_absolute(project=project)))
@@ -93,19 +103,19 @@ class Client:
     ) -> Result:
         """Make one revision. Returns once it and its event files are durable; the mix follows."""
         options: dict[str, Any] = {"edits": edits, "base": base, "wait": wait, "with_plan": with_plan}
-        return Result(**self.ask("apply", **_absolute(project=project), **options))
+        return self._result(self.ask("apply", **_absolute(project=project), **options))
 
     def sync(self, project: Location, file: Location, *, wait: bool = True) -> Result:
-        return Result(**self.ask("sync", **_absolute(project=project, file=file), wait=wait))
+        return self._result(self.ask("sync", **_absolute(project=project, file=file), wait=wait))
 
     def undo(self, project: Location, *, wait: bool = True) -> Result:
-        return Result(**self.ask("undo", **_absolute(project=project), wait=wait))
+        return self._result(self.ask("undo", **_absolute(project=project), wait=wait))
 
     def redo(self, project: Location, *, wait: bool = True) -> Result:
-        return Result(**self.ask("redo", **_absolute(project=project), wait=wait))
+        return self._result(self.ask("redo", **_absolute(project=project), wait=wait))
 
     def show(self, project: Location, *, wait: bool = True) -> Result:
-        return Result(**self.ask("show", **_absolute(project=project), wait=wait))
+        return self._result(self.ask("show", **_absolute(project=project), wait=wait))
 
     def takes(
         self,
@@ -117,8 +127,8 @@ class Client:
         **options: Any,
     ) -> Result:
         """List an event's takes. The `options` are `more`, `use`, `engine` and `locked`."""
-        return Result(
-            **self.ask("takes", **_absolute(project=project, file=file, like=like), event=event, **options)
+        return self._result(
+            self.ask("takes", **_absolute(project=project, file=file, like=like), event=event, **options)
         )
 
     def sound(
@@ -179,29 +189,29 @@ class Client:
 
     def ask(self, op: str, *, request_id: str | None = None, **fields: Any) -> Any:
         """Send any request of the protocol and return its result as JSON data."""
-        with refusing_invalid(f"the {op} request"):
-            named = {"id": request_id} if request_id else {}
-            envelope = Envelope.model_validate({"request": {"op": op, **fields}, **named})
+        request_id = request_id or uuid.uuid4().hex
         for _ in range(_ATTEMPTS):
             try:
-                return self._exchange(envelope)
+                return self._exchange(request_id, {"op": op, **fields})
             except ConnectionError:
                 # Sending again is safe: the daemon applies an id once, even across a restart.
                 self.close()
             except KeyboardInterrupt:
                 with suppress(ConnectionError):
-                    self._exchange(Envelope(request=protocol.Cancel(job=envelope.id)))
+                    self._exchange(uuid.uuid4().hex, {"op": "cancel", "job": request_id})
                 raise
         raise FoleydError(f"the daemon stopped during the request; see {self.home.log}")
 
-    def _exchange(self, envelope: Envelope) -> Any:
+    def _exchange(self, request_id: str, request: dict[str, Any]) -> Any:
         self._channel = self._channel or Channel(ensure_running(self.home))
-        for reply in self._channel.replies(envelope):
+        for reply in self._channel.replies(request_id, request):
             if reply.status in _ERRORS:
                 raise _ERRORS[reply.status](reply.message)
             if reply.status == "done":
                 return reply.result
-            if self.on_progress:
+            if reply.result and self.on_found:
+                self.on_found(protocol.Found(**reply.result).events)
+            elif self.on_progress:
                 self.on_progress(reply.message, reply.fraction)
         return None
 

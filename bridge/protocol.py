@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 
 from foleyd.bridge.edits import Edit
 from foleyd.bridge.model import FrameRate, Model, Seconds
-from foleyd.bridge.plan import LONGEST_EVENT_SECONDS, EngineName, Id, Origin, Plan, Take
+from foleyd.bridge.plan import LONGEST_EVENT_SECONDS, EngineName, Event, Id, Origin, Plan, Take
 from foleyd.bridge.settings import Thinker
 from foleyd.bridge.snapshot import HostItem, Snapshot
 
@@ -324,6 +324,12 @@ class Files(Model):
 class Sharing(Model):
     key: str
     message: str
+
+
+class Found(Model):
+    """Sent with progress. These have no ids or sounds yet, and the plan may join or drop some."""
+
+    events: tuple[Event, ...]
 
 
 class Spotted(Model):

@@ -1,10 +1,15 @@
 """How long work reports itself."""
 
-from collections.abc import Callable
-
-# Called with a stage's name and how much of it is done. Raises `Cancelled` when the work should stop.
-Report = Callable[[str, float], None]
+from typing import Any, Protocol
 
 
-def unreported(stage: str, fraction: float) -> None:
+class Report(Protocol):
+    def __call__(self, stage: str, fraction: float, news: Any = None) -> None:
+        """How much of a stage is done, or else `news`: an early part of the result.
+
+        Raises `Cancelled` when the work should stop.
+        """
+
+
+def unreported(stage: str, fraction: float, news: Any = None) -> None:
     """For work that nobody is watching."""

@@ -23,16 +23,21 @@ class Crashed(FoleydError):
     """The worker died. The next call starts another."""
 
 
-def _serve(pipe: Connection, niceness: int) -> None:
+def _serve(pipe: Connection, niceness: int, imported: object) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(niceness)
+    # A thread that decodes needs the interpreter often and briefly, and would wait 5 ms each time.
+    sys.setswitchinterval(0.0002)
 
-    def report(stage: str, fraction: float) -> None:
-        # Mid-job, the only news from the daemon is a cancel, or that it has gone.
-        if pipe.poll():
-            raise Cancelled
-        pipe.send(("progress", (stage, fraction)))
+    one_thread = threading.Lock()
+
+    def report(stage: str, fraction: float, news: Any = None) -> None:
+        with one_thread:
+            # Mid-job, the daemon sends only a cancel, or has gone.
+            if pipe.poll():
+                raise Cancelled
+            pipe.send(("progress", (stage, fraction, news)))
 
     try:
         while True:
@@ -50,10 +55,10 @@ def _serve(pipe: Connection, niceness: int) -> None:
 
 
 class _Worker:
-    def __init__(self, niceness: int) -> None:
+    def __init__(self, niceness: int, imported: object = None) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(far_end, niceness), daemon=True)
+        self.process = context.Process(target=_serve, args=(far_end, niceness, imported), daemon=True)
         self.process.start()
         far_end.close()
         self.last_used = time.monotonic()
@@ -69,7 +74,10 @@ class _Worker:
                     kind, content = self._pipe.recv()
                     if kind != "progress":
                         return kind, content
-                    progress = content
+                    if content[2]:
+                        report(*content)
+                    else:
+                        progress = content[:2]
                 report(*progress)
         except Cancelled:
             self._interrupt()
@@ -108,6 +116,12 @@ class Workers:
             raise content
         result: T = content
         return result
+
+    def prepare(self, function: Callable[..., Any]) -> None:
+        """Have a worker start and import `function` now, if none is waiting."""
+        with self._lock:
+            if not self._idle:
+                self._idle.append(_Worker(self._niceness, function))
 
     def _call(
         self, report: Report, function: Callable[..., Any], arguments: tuple[Any, ...]

@@ -22,7 +22,7 @@ STEP = 0.001
 
 
 def edit_until_stopped(home, project, name, log, stopping):
-    """Edit number n moves the event one step and names n. After a crash, the next unlogged one is sent again."""
+    """Edit number n moves the event one step and names n. After a crash, an unlogged one is sent again."""
     with Client(home) as client:
         while True:
             number = log.stat().st_size + 1

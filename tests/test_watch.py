@@ -99,5 +99,5 @@ def test_a_new_version_carries_the_work_and_keeps_the_old_deliverables(watcher, 
     assert watcher.done("reel_v3")["project"] != first["project"]
     write_movie(inbox / "reel.mp4", 1, seed=6)
     until(lambda: (watcher.out / "reel.replaced-1").exists())
-    assert "bounce" in watcher.error("reel.txt") and watcher.plan("reel")["picture"]["duration"] == 1
+    assert "line 1" in watcher.error("reel.txt") and watcher.plan("reel")["picture"]["duration"] == 1
     assert files_in(watcher.out / "reel.replaced-1")["mix.wav"] == before["mix.wav"]

@@ -36,6 +36,9 @@ class Deliveries:
             self._due[folder] = time.monotonic() + _PAUSE_SECONDS
             self._changed.notify()
 
+    def prepare(self) -> None:
+        self._workers.prepare(deliver)
+
     def now(self, folder: Path, report: Report) -> Delivered:
         with self._changed:
             self._due.pop(folder, None)

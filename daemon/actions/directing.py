@@ -1,8 +1,6 @@
 """An instruction in words. It is read with no lock held, and lands on whatever the plan has become."""
 
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 from foleyd.bridge import edits, protocol
 from foleyd.bridge.conform import listed
@@ -11,20 +9,18 @@ from foleyd.bridge.errors import Cancelled, FoleydError, Refused
 from foleyd.bridge.plan import Plan
 from foleyd.bridge.settings import read_settings
 from foleyd.bridge.sync.conflicts import check_mergeable
-from foleyd.bridge.timecode import samples
 from foleyd.daemon.actions.job import Change, Job
-from foleyd.daemon.delivery.mixer import soundings, write_mix
+from foleyd.daemon.delivery.mixer import Mix
 from foleyd.daemon.directing import agent, reader
 from foleyd.daemon.directing.scene import Scene
 from foleyd.daemon.language.embedding import nearest_words
-from foleyd.daemon.media.audio import decibels, read_range
+from foleyd.daemon.media.audio import decibels
 from foleyd.daemon.project.project import Project, open_project
 from foleyd.daemon.project.revisions import changed_ids
 from foleyd.daemon.project.takes import answers
 from foleyd.daemon.vision.session import Session, choose
 
 LONGEST_INSTRUCTION = 2000
-_LONGEST_MEASURED = 10
 
 
 def check_instruction(text: str) -> None:
@@ -115,15 +111,12 @@ class _Sounds:
         }
 
     def mix(self, plan: Plan, changed: Sequence[str]) -> object:
-        plan, peaks = self._sounded(plan), {}
-        assert plan.picture
-        sounds = soundings(plan)
-        with tempfile.TemporaryDirectory() as scratch:
-            files = {"mix": Path(scratch, "mix.wav")}
-            length = samples(plan.picture.duration)
-            loudness = write_mix(self._project.folder, sounds, length, files, 0, self._job.report)
-            for event in (event for event in plan.events if event.id in changed):
-                seconds = min(max(event.end - event.start, 0.05), _LONGEST_MEASURED)
-                audio = read_range(files["mix"], samples(event.start), samples(seconds))
-                peaks[event.id] = round(decibels(float(abs(audio).max()) + 1e-7), 1)
-        return loudness.model_dump() | {"peak_db_during": peaks}
+        mix = Mix(self._project.folder, plan := self._sounded(plan), self._job.report)
+        peaks = {
+            event.id: round(
+                decibels(mix.peak_during(event.start, max(event.end, event.start + 0.05)) + 1e-7), 1
+            )
+            for event in plan.events
+            if event.id in changed
+        }
+        return mix.loudness().model_dump() | {"peak_db_during": peaks}

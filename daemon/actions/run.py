@@ -12,6 +12,7 @@ from foleyd.bridge.otio_adapters.plan_json import PlanArchive
 from foleyd.bridge.plan import Plan
 from foleyd.bridge.sync.plan_merge import merge_plan
 from foleyd.bridge.textfiles import check_file
+from foleyd.daemon.actions.cut_reader import spotter_of
 from foleyd.daemon.actions.cuts import Cut, load_cut
 from foleyd.daemon.actions.directing import check_instruction, instructed
 from foleyd.daemon.actions.job import Change, Job, in_turn
@@ -53,6 +54,7 @@ def _run(request: protocol.Run, job: Job) -> protocol.Result:
         job.sources.search(request.library, [""], rescan=True)
     with job.taking_picture(request.project) as project:
         cut = load_cut(request, project.plan().picture, project.folder / STATE_FOLDER / "bundles")
+        job.services.deliveries.prepare()
         is_first = not project.plan().revision
         search = (
             Search(None, given=request.plan.events * is_first) if request.plan else _search(request, job, cut)
@@ -100,7 +102,7 @@ def _run(request: protocol.Run, job: Job) -> protocol.Result:
 def spot(request: protocol.Spot, job: Job) -> protocol.Spotted:
     with tempfile.TemporaryDirectory() as bundles:
         cut = load_cut(request, None, Path(bundles))
-        found = survey(job, cut, _search(request, job, cut))
+        found = survey(cut, _search(request, job, cut), spotter_of(job), job.report)
     empty = Plan(events=(), picture=found.picture)
     draft = Draft(empty, PlanArchive(empty))
     found.add_events(draft)

@@ -2,30 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import count
 from typing import NamedTuple
 
 from foleyd.bridge.conform import carried, conform
 from foleyd.bridge.draft import Draft
-from foleyd.bridge.errors import FoleydError, Refused
+from foleyd.bridge.errors import Refused
 from foleyd.bridge.picture import Picture, Shot
 from foleyd.bridge.plan import Event, Plan, in_order
-from foleyd.bridge.protocol import UNRELATED, Access
+from foleyd.bridge.protocol import UNRELATED, Access, Found
 from foleyd.bridge.settings import Thinker, read_settings
 from foleyd.bridge.spans import Span, overlap, subtract, union
+from foleyd.daemon.actions.cut_reader import CutReader, source_spans
 from foleyd.daemon.actions.cuts import Cut
 from foleyd.daemon.actions.job import Job
-from foleyd.daemon.media.movie import probe
-from foleyd.daemon.progress import unreported
+from foleyd.daemon.progress import Report
 from foleyd.daemon.project.database import STATE_FOLDER
 from foleyd.daemon.project.project import Project
 from foleyd.daemon.sharing.link import connection_to
-from foleyd.daemon.spotting.choice import spot_with
-from foleyd.daemon.spotting.fingerprints import Prints, PrintStore, take_prints
+from foleyd.daemon.spotting.fingerprints import Prints, PrintStore
 from foleyd.daemon.spotting.heard import Memory
-from foleyd.daemon.spotting.interface import AMBIENCE, Brief, Footage
+from foleyd.daemon.spotting.interface import AMBIENCE, Brief, Footage, Glimpse, Spotter
 from foleyd.daemon.spotting.recognition import KnownFrames
 from foleyd.daemon.vision.session import choose
 
@@ -63,43 +60,14 @@ class Survey(NamedTuple):
         draft.notes += self.notes
 
 
-def _used(shots: Iterable[Shot]) -> dict[str, list[Span]]:
-    spans: dict[str, list[Span]] = defaultdict(list)
-    for shot in shots:
-        spans[shot.source].append(shot.source_span)
-    return spans
-
-
 def survey_for_project(job: Job, project: Project, cut: Cut, search: Search) -> Survey:
     store = PrintStore(project.folder / STATE_FOLDER / "frames")
-    lacking = [
-        (cut.movies[source], span)
-        for source, used in _used(cut.picture.shots).items()
-        if source in cut.movies
-        for span in store.lacking(source, used)
-    ]
-    with ThreadPoolExecutor(1) as background:
-        if store.sources() and any(movie.id not in store.sources() for movie, _ in lacking):
-            prints = [job.services.media.call(job.report, take_prints, *wanted) for wanted in lacking]
-            cut, pending = cut._replace(picture=_with_repeats(cut.picture, store, prints)), []
-        else:
-            prints = []
-            pending = [
-                background.submit(partial(job.services.media.call, unreported, take_prints, *wanted))
-                for wanted in lacking
-            ]
-        try:
-            _check_related(project.plan(), cut.picture)
-            found = survey(job, cut, search, project.plan())
-        except BaseException:
-            background.shutdown(cancel_futures=True)
-            raise
-        prints += [future.result() for future in pending]
-    for movie in {movie for movie, _ in lacking}:
-        if probe(movie.path).id != movie.id:
-            raise FoleydError(f"{movie.path.name} changed while it was being read; run it again")
-    for taken in prints:
-        store.add(taken)
+    with CutReader(job, cut, project.folder, store) as reader:
+        if store.sources() and reader.sources() - store.sources():
+            cut = cut._replace(picture=_with_repeats(cut.picture, store, reader.prints()))
+        _check_related(project.plan(), cut.picture)
+        found = survey(cut, search, reader.spot, job.report, project.plan())
+        reader.store_prints()
     return found
 
 
@@ -124,10 +92,10 @@ def _check_related(plan: Plan, picture: Picture) -> None:
         )
 
 
-def survey(job: Job, cut: Cut, search: Search, present: Plan | None = None) -> Survey:
+def survey(cut: Cut, search: Search, spot: Spotter, report: Report, present: Plan | None = None) -> Survey:
     picture, memory = cut.picture, Memory(cut.picture)
     spotted = {source.id: list(source.spotted) for source in picture.sources}
-    for source, used in _used(picture.original_shots(_within(picture.shots, search.afresh))).items():
+    for source, used in source_spans(picture.original_shots(_within(picture.shots, search.afresh))).items():
         spotted[source] = subtract(spotted[source], used)
         for span in used:
             memory.forget(source, span)
@@ -140,10 +108,11 @@ def survey(job: Job, cut: Cut, search: Search, present: Plan | None = None) -> S
                 part = original.showing(frames)
                 first_uses.append((shot.cropped(*part.span), part))
                 done[original.source] = union([*done[original.source], frames])
-    events, notes = _spot(job, cut, search.brief, [shown for shown, _ in first_uses])
+    events, notes = _spot(cut, search.brief, [shown for shown, _ in first_uses], spot, report)
     if events and present:
         known = Memory(memory.picture())
-        known.add(present.events if present.picture and present.picture.shots == picture.shots else ())
+        if present.picture and present.picture.shots == picture.shots:
+            known.add(e for e in present.events if not any(a <= e.start < b for a, b in search.afresh))
         events = [event for event in events if not known.knows(event)]
     memory.add([*events, *search.given])
     names = (f"copy{number}" for number in count())
@@ -162,7 +131,9 @@ def _within(shots: Iterable[Shot], spans: Sequence[Span]) -> list[Shot]:
     ]
 
 
-def _spot(job: Job, cut: Cut, brief: Brief | None, shots: list[Shot]) -> tuple[list[Event], list[str]]:
+def _spot(
+    cut: Cut, brief: Brief | None, shots: list[Shot], spot: Spotter, report: Report
+) -> tuple[list[Event], list[str]]:
     shown = [
         (shot, Footage(movie, span))
         for shot in shots
@@ -170,11 +141,15 @@ def _spot(job: Job, cut: Cut, brief: Brief | None, shots: list[Shot]) -> tuple[l
     ]
     if not (brief and shown):
         return [], []
-    found, notes = job.services.spotters.call(job.report, spot_with, [piece for _, piece in shown], brief)
-    events: list[Event] = []
-    for number, ((shot, (movie, _)), seen) in enumerate(zip(shown, found, strict=True)):
-        whole = Shot(source=movie.id, start=0, end=movie.duration)
-        for event in seen:
-            cue = event.cue if event.cue in (None, AMBIENCE) else f"{event.cue}-{number}"
-            events.append(carried(event.but(id=f"e{len(events)}", cue=cue), whole, shot))
-    return events, notes
+
+    def in_cut(piece: int, event: Event) -> Event:
+        shot, (movie, _) = shown[piece]
+        cue = event.cue if event.cue in (None, AMBIENCE) else f"{event.cue}-{piece}"
+        return carried(event.but(cue=cue), Shot(source=movie.id, start=0, end=movie.duration), shot)
+
+    def relay(stage: str, fraction: float, news: Glimpse | None = None) -> None:
+        report(stage, fraction, news and Found(events=tuple(in_cut(news.piece, one) for one in news.events)))
+
+    found, notes = spot([piece for _, piece in shown], brief, relay)
+    events = (in_cut(piece, event) for piece, seen in enumerate(found) for event in seen)
+    return [event.but(id=f"e{number}") for number, event in enumerate(events)], notes

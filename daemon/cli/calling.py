@@ -3,23 +3,35 @@
 import sys
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from pydantic_core import to_json
 
 from foleyd.bridge.client import Client
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.model import Model
 from foleyd.bridge.protocol import Result
 from foleyd.bridge.timecode import exact_rate
-from foleyd.daemon.cli.output import print_result, progress_display
+from foleyd.daemon.cli.output import print_result
+from foleyd.daemon.cli.progress import print_found, progress_display
 
 R = TypeVar("R", bound=Model)
 
 
-def call(request: Callable[[Client], R], as_json: bool, show: Callable[[R], None]) -> None:
-    with progress_display() as on_progress, Client(on_progress=on_progress) as client:
+class _Verbatim(Client):
+    """Leaves a plan as the JSON that it came in, since checking thousands of events takes a while."""
+
+    def _result(self, data: dict[str, Any]) -> Result:
+        return Result.model_construct(**data)
+
+
+def call(
+    request: Callable[[Client], R], as_json: bool, show: Callable[[R], None], kind: type[Client] = Client
+) -> None:
+    with progress_display() as display, kind(on_progress=display, on_found=print_found) as client:
         result = request(client)
     if as_json:
-        sys.stdout.buffer.write(result.model_dump_json().encode() + b"\n")
+        sys.stdout.buffer.write(to_json(dict(result)) + b"\n")
     else:
         show(result)
     for note in getattr(result, "notes", ()):
@@ -27,7 +39,13 @@ def call(request: Callable[[Client], R], as_json: bool, show: Callable[[R], None
 
 
 def revise(request: Callable[[Client], Result], as_json: bool, everything: bool = False) -> None:
-    call(request, as_json, lambda result: print_result(result, everything))
+    def show(verbatim: Result) -> None:
+        data, changed = dict(verbatim), set(verbatim.changed)
+        if not everything:
+            data["plan"] = {"events": [event for event in data["plan"]["events"] if event["id"] in changed]}
+        print_result(Result(**data), everything)
+
+    call(request, as_json, show, _Verbatim)
 
 
 def frame_rate(text: str | None) -> Fraction | None:

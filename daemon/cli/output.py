@@ -1,15 +1,8 @@
 """What the commands print. Text from users is never read as markup."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
-from rich.console import Console
-from rich.progress import Progress
-from rich.table import Table
-from rich.text import Text
-
-from foleyd.bridge.client import OnProgress
 from foleyd.bridge.conform import listed
 from foleyd.bridge.plan import Event, Plan
 from foleyd.bridge.protocol import HistoryReply, Inspection, LibraryReply, Result
@@ -18,25 +11,12 @@ from foleyd.bridge.words import item_name
 _MOST_ROWS, _MOST_CHANGES = 60, 8
 
 
-@contextmanager
-def progress_display() -> Iterator[OnProgress]:
-    """A bar in a terminal. Elsewhere, one line for each stage."""
-    if not sys.stderr.isatty():
-        stages: set[str] = set()
-
-        def print_stage(stage: str, fraction: float) -> None:
-            if stage not in stages:
-                stages.add(stage)
-                print(stage, file=sys.stderr)
-
-        yield print_stage
-        return
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Starting", total=1)
-        yield lambda stage, fraction: bar.update(task, description=stage, completed=fraction)
-
-
 def _print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    # Importing rich takes a tenth of a quick command's time, and --json does without it.
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(Text, row))
@@ -74,7 +54,7 @@ def print_events(plan: Plan, only: Sequence[str] | None = None) -> None:
         )
     if len(shown) < len(events):
         print(f"and {len(events) - len(shown)} more; `foleyd show` lists all")
-    if not plan.events:
+    if only is None and not events:
         print("No events.")
     gaps: dict[str, list[str]] = {}
     for event in events:

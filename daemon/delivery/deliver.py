@@ -1,9 +1,8 @@
 """Bringing a project's deliverables up to date. Each is made again only if what it depends on has changed."""
 
-import hashlib
 import os
 from collections.abc import Callable
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,12 +18,11 @@ from foleyd.bridge.picture import Picture
 from foleyd.bridge.plan import Plan
 from foleyd.bridge.plan_file import plan_text
 from foleyd.bridge.protocol import Loudness
-from foleyd.bridge.timecode import samples
 from foleyd.daemon.delivery import rooms
-from foleyd.daemon.delivery.ledger import Ledger
-from foleyd.daemon.delivery.mixer import soundings, write_mix
+from foleyd.daemon.delivery.ledger import Ledger, key_of
+from foleyd.daemon.delivery.mixer import MIX, Mix
 from foleyd.daemon.delivery.preview import write_preview
-from foleyd.daemon.delivery.proxy import write_proxy
+from foleyd.daemon.delivery.proxy import proxy_path, write_proxy
 from foleyd.daemon.files import replacing, scratch_file
 from foleyd.daemon.handover.cue_page import cue_page
 from foleyd.daemon.handover.cue_sheet import cue_sheet
@@ -35,7 +33,7 @@ from foleyd.daemon.project.database import STATE_FOLDER
 from foleyd.daemon.project.project import open_project
 from foleyd.daemon.project.takes import ensure_event_files
 
-MIX, PREVIEW, CUE_SHEET, CUE_PAGE = "mix.wav", "preview.mp4", "cues.csv", "cues.html"
+PREVIEW, CUE_SHEET, CUE_PAGE = "preview.mp4", "cues.csv", "cues.html"
 
 DOCUMENTS: dict[str, Callable[[Plan], str]] = {
     "plan.json": plan_text,
@@ -45,12 +43,8 @@ DOCUMENTS: dict[str, Callable[[Plan], str]] = {
 
 
 class Delivered(NamedTuple):
-    loudness: Loudness | None
+    loudness: Loudness
     notes: list[str]
-
-
-def _digest(*inputs: object) -> str:
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
 
 def deliver(folder: Path, report: Report) -> Delivered:
@@ -65,9 +59,10 @@ def deliver(folder: Path, report: Report) -> Delivered:
             raise Refused(f"{folder} has no picture yet; give it one with `foleyd run`")
         delivery = _Delivery(folder, plan, plan.picture, Ledger(folder, project.absorbed()), report)
         ensure_event_files(folder, plan.events)
+        mix = delivery.write_audio()
         delivery.write_documents()
-        delivery.write_preview(delivery.write_audio())
-        return Delivered(delivery.ledger.record.loudness, delivery.notes())
+        delivery.write_preview(mix)
+        return Delivered(mix.loudness(), delivery.notes())
 
 
 class _Delivery:
@@ -80,7 +75,7 @@ class _Delivery:
             report,
         )
         self._scratch = folder / STATE_FOLDER
-        self._names = [*DOCUMENTS, MIX, PREVIEW, CUE_SHEET, CUE_PAGE]
+        self._names = [*DOCUMENTS, PREVIEW, CUE_SHEET, CUE_PAGE]
         self._offline: list[str] = []
 
     def notes(self) -> list[str]:
@@ -97,7 +92,7 @@ class _Delivery:
             self._write_text(name, text_of)
 
     def _write_text(self, name: str, text_of: Callable[[Plan], str], *more_inputs: str) -> None:
-        inputs = _digest(self._plan.project, self._plan.revision, *more_inputs)
+        inputs = key_of(self._plan.project, self._plan.revision, *more_inputs)
         if not self.ledger.is_current(name, inputs):
             self._report("Writing timelines", 0)
             with scratch_file(self._scratch) as scratch:
@@ -116,42 +111,32 @@ class _Delivery:
 
         self._write_text(CUE_PAGE, page, proxy.name, preview)
 
-    def write_audio(self) -> str:
-        sounds, length = soundings(self._plan), samples(self._picture.duration)
-        time_reference = samples(float(self._picture.start_frame / self._picture.rate))
-        inputs = _digest(sounds, length, time_reference)
-        used = {sound.stem for sound in sounds} | {rooms.STEM for sound in sounds if sound.room}
-        names = {stem: f"stems/{stem}.wav" for stem in sorted(used)}
+    def write_audio(self) -> Mix:
+        mix = Mix(self._folder, self._plan, self._report)
         (self._folder / "stems").mkdir(exist_ok=True)
         (self._folder / "events").mkdir(exist_ok=True)
-        self._names += names.values()
-        for unused in {*PASSES, rooms.STEM} - used:
+        self._names += mix.files.values()
+        for unused in {*PASSES, rooms.STEM} - set(mix.files):
             self.ledger.withdraw(f"stems/{unused}.wav")
-        names["mix"] = MIX
-        if not all(self.ledger.is_current(name, inputs) for name in names.values()):
-            with ExitStack() as stack:
-                files = {stem: stack.enter_context(scratch_file(self._scratch)) for stem in names}
-                self.ledger.record.loudness = write_mix(
-                    self._folder, sounds, length, files, time_reference, self._report
-                )
-                for stem, name in names.items():
-                    self.ledger.publish(name, files[stem], inputs)
-        return inputs
+        mix.deliver(self.ledger)
+        return mix
 
-    def write_preview(self, mix_inputs: str) -> None:
+    def write_preview(self, mix: Mix) -> None:
         proxy = self._proxy()
-        inputs = _digest(mix_inputs, proxy.name)
+        inputs = key_of(mix.key, proxy.name)
         if not self.ledger.is_current(PREVIEW, inputs):
             with scratch_file(self._scratch) as scratch:
                 write_preview(proxy, self._folder / self.ledger.place_of(MIX), scratch, self._report)
                 self.ledger.publish(PREVIEW, scratch, inputs)
+            others = (other for other in proxy.parent.glob("proxy-*") if other != proxy)
+            for outdated in sorted(others, key=lambda other: other.stat().st_mtime)[:-1]:
+                outdated.unlink()
         self._write_cue_page(proxy)
 
     def _proxy(self) -> Path:
-        picture, cache = self._picture, self._scratch / "cache"
-        cut = _digest(picture.shots, picture.rate, picture.duration)
-        if (whole := cache / f"proxy-{cut}.mp4").exists():
-            return whole
+        picture = self._picture
+        if (path := proxy_path(self._folder, picture)).exists():
+            return path
         used = {shot.source for shot in picture.shots}
         movies: dict[str, Movie] = {}
         for source in picture.sources:
@@ -159,10 +144,8 @@ class _Delivery:
                 if source.id in used and (movie := probe(Path(source.path))).id == source.id:
                     movies[source.id] = movie
         self._offline = [source.path for source in picture.sources if source.id in used - set(movies)]
-        path = cache / f"proxy-{cut}-{_digest(self._offline)}.mp4" if self._offline else whole
+        path = path.with_stem(f"{path.stem}-{key_of(self._offline)}") if self._offline else path
         if not path.exists():
             with replacing(path) as scratch:
                 write_proxy(picture, movies, scratch, self._report)
-            for outdated in sorted(cache.glob("proxy-*"), key=lambda proxy: proxy.stat().st_mtime)[:-2]:
-                outdated.unlink()
         return path

@@ -6,16 +6,20 @@ from collections.abc import Collection
 from itertools import count
 from pathlib import Path
 
+import xxhash
 from pydantic import BaseModel, Field
 
-from foleyd.bridge.protocol import Loudness
 from foleyd.daemon.files import replacing
 from foleyd.daemon.project.database import STATE_FOLDER
 
 
+def key_of(*inputs: object) -> str:
+    return xxhash.xxh3_64_hexdigest(repr(inputs).encode())
+
+
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def _signature(path: Path) -> str:
@@ -32,7 +36,6 @@ class _Version(BaseModel):
 class _Record(BaseModel):
     # Two versions of each file, so that a crash between recording and renaming cannot disown either.
     versions: dict[str, list[_Version]] = Field(default_factory=dict)
-    loudness: Loudness | None = None
 
 
 class Ledger:

@@ -1,188 +1,150 @@
-"""Stems and mix, block by block, so that memory does not grow with the picture."""
+"""Stems and mix. A new file is a copy of the last, with the blocks that differ written over it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+import math
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from pydantic import BaseModel, Field
 
-from foleyd.bridge.items import Item, items_of
-from foleyd.bridge.lanes import pass_of
-from foleyd.bridge.plan import Plan, Take
+from foleyd.bridge.plan import Plan
 from foleyd.bridge.protocol import Loudness
-from foleyd.bridge.timecode import SAME_TIME, samples
-from foleyd.daemon.delivery import rooms
-from foleyd.daemon.delivery.meters import LoudnessMeter, TruePeakMeter
-from foleyd.daemon.delivery.voices import Voice, pan_gains, retuned
-from foleyd.daemon.media.audio import Audio, amplitude, decibels
+from foleyd.bridge.timecode import samples
+from foleyd.daemon.delivery import meters
+from foleyd.daemon.delivery.blocks import BLOCK, Block, blocks_of
+from foleyd.daemon.delivery.ledger import Ledger, key_of
+from foleyd.daemon.delivery.soundings import soundings, voices_of
+from foleyd.daemon.files import replacing, scratch_file
+from foleyd.daemon.media.audio import amplitude, decibels
 from foleyd.daemon.media.bwf import Tags, WavWriter, quantized
 from foleyd.daemon.progress import Report
+from foleyd.daemon.project.database import STATE_FOLDER
 
+MIX = "mix.wav"
 CEILING_DB = -1.0
-_BLOCK = samples(2)
-_CUT_FADE = 0.003
-_SUSTAINED_FADE = 0.01
-_FADE_AT_AN_ATTACK = 0.0003
-_CROSSFADE = 0.04
+_ALL = "mix"
 
 
-class Sounding(NamedTuple):
-    item: Item
-    take: Take
-    stem: str
-    room: str | None
+class _Measure(NamedTuple):
+    powers: list[float]
+    true_peak: float
+    stem_peak: float
 
 
-def soundings(plan: Plan) -> list[Sounding]:
-    """The items that can be heard, without their names, which cannot."""
-    return [
-        Sounding(
-            item._replace(name="", track=""),
-            take.but(recipe=""),
-            pass_of(item.track) or take.track,
-            event.room,
+class _Memo(BaseModel):
+    measures: dict[str, _Measure] = Field(default_factory=dict)
+    written: dict[str, list[str]] = Field(default_factory=dict)  # each file's blocks' keys
+
+
+def _measure(block: Block) -> _Measure:
+    if not (stems := block.render(meters.MARGIN).values()):
+        return _Measure([0.0] * (BLOCK // meters.HOP), 0, 0)
+    mix = reduce(np.add, stems)
+    stem_peak = max(max(float(audio.max()), -float(audio.min())) for audio in stems)
+    return _Measure(meters.hop_powers(mix), meters.true_peak(mix), stem_peak)
+
+
+class Mix:
+    """Measured when it is made. One shared gain holds the mix and all stems under the ceiling."""
+
+    def __init__(self, folder: Path, plan: Plan, report: Report) -> None:
+        picture = plan.picture
+        assert picture
+        self._folder, self._report, self._length = folder, report, samples(picture.duration)
+        self._time_reference = samples(float(picture.start_frame / picture.rate))
+        voices = voices_of(folder, soundings(plan), self._length)
+        self._blocks = blocks_of(((sound.stem, voice) for sound, voice in voices), self._length)
+        stems = sorted({stem for block in self._blocks for stem in block.keys})
+        self.files = {stem: f"stems/{stem}.wav" for stem in stems} | {_ALL: MIX}
+        self._memo_file = path = folder / STATE_FOLDER / "cache/mix.json"
+        self._memo = _Memo.model_validate_json(path.read_bytes()) if path.exists() else _Memo()
+        self._keys = [key_of(block.keys) if block.keys else "" for block in self._blocks]
+        self._measures: dict[str, _Measure] = {}
+        for key, block in zip(self._keys, self._blocks, strict=True):
+            if not (known := self._measures.get(key) or self._memo.measures.get(key)):
+                report("Measuring the mix", block.first / self._length)
+            self._measures[key] = known or _measure(block)
+        highest = max(max(measure[1:]) for measure in self._measures.values())
+        # In steps, so that few edits move it, since then every block changes.
+        self._gain_db = min(math.floor(10 * (CEILING_DB - 0.02 - decibels(highest or 1e-9))) / 10, 0)
+        self.key = key_of(self._keys_of(_ALL))
+
+    def loudness(self) -> Loudness:
+        gain, measures = amplitude(self._gain_db), [self._measures[key] for key in self._keys]
+        powers = [power for measure in measures for power in measure.powers]
+        lufs = meters.lufs(powers[: -(-self._length // meters.HOP)], gain)
+        peak = max(measure.true_peak for measure in measures) * gain
+        return Loudness(
+            lufs=None if lufs is None else round(lufs, 2),
+            true_peak_db=round(decibels(peak), 2) if peak else None,
+            shared_gain_db=self._gain_db,
         )
-        for event in plan.events
-        if (take := event.take) and take.origin != "none" and not event.muted
-        for item in items_of(event)
-    ]
 
+    def peak_during(self, start: float, end: float) -> float:
+        first, last, peak = samples(start), samples(end), 0.0
+        for block in self._blocks[first // BLOCK : last // BLOCK + 1]:
+            if stems := block.render().values():
+                part = reduce(np.add, stems)[max(first - block.first, 0) : last - block.first]
+                peak = float(np.abs(part).max(initial=peak))
+        return peak * amplitude(self._gain_db)
 
-class _Joins:
-    """Finds what starts where an item ends, and the reverse."""
+    def _keys_of(self, stem: str) -> list[str]:
+        """One for each block, empty for silence, and lastly one for the header."""
+        keys = self._keys if stem == _ALL else [block.keys.get(stem, "") for block in self._blocks]
+        header = key_of(self._length, self._time_reference)
+        return [*(key and f"{key} {self._gain_db:g}" for key in keys), header]
 
-    def __init__(self, sounds: list[Sounding]) -> None:
-        self._at: dict[tuple[bool, int], list[Sounding]] = defaultdict(list)
-        for sound in sounds:
-            self._at[True, samples(sound.item.end)].append(sound)
-            self._at[False, samples(sound.item.start)].append(sound)
+    def deliver(self, ledger: Ledger) -> None:
+        wanted = {stem: self._keys_of(stem) for stem in self.files}
+        stale = [
+            stem for stem, name in self.files.items() if not ledger.is_current(name, key_of(wanted[stem]))
+        ]
+        with ExitStack() as stack, ThreadPoolExecutor() as pool:
+            paths = {stem: stack.enter_context(scratch_file(self._folder / STATE_FOLDER)) for stem in stale}
+            copies = pool.map(lambda stem: self._copy(ledger, stem, wanted[stem], paths[stem]), stale)
+            self._write(paths, dict(zip(stale, copies, strict=True)), wanted)
+            for stem in stale:
+                ledger.publish(self.files[stem], paths[stem], key_of(wanted[stem]))
+        if stale:
+            with replacing(self._memo_file) as scratch:
+                scratch.write_text(_Memo(measures=self._measures, written=wanted).model_dump_json(), "ascii")
 
-    def edge(self, sound: Sounding, is_head: bool) -> tuple[float, bool]:
-        """The fade at one end of an item, and whether it is half of a crossfade."""
-        item, take = sound.item, sound.take
-        if chosen := item.fade_in if is_head else item.fade_out:
-            return chosen, False
-        time = samples(item.start if is_head else item.end)
-        for other in (other for near in (-1, 0, 1) for other in self._at.get((is_head, time + near), ())):
-            if other.item.fade_out if is_head else other.item.fade_in:
-                continue
-            if other.take.id == take.id and abs(other.item.anchor - item.anchor) < 2 * SAME_TIME:
-                return 0, False
-            if take.sustained and other.take.sustained and other.take.label == take.label:
-                return _CROSSFADE, True
-        if is_head and item.offset < SAME_TIME and not take.sustained:
-            return 0, False
-        if is_head and -_SUSTAINED_FADE < item.head < SAME_TIME and take.track != "ambience":
-            return _FADE_AT_AN_ATTACK - min(item.head, 0) / 2, False
-        return _SUSTAINED_FADE if take.sustained else _CUT_FADE, False
+    def _copy(self, ledger: Ledger, stem: str, wanted: list[str], scratch: Path) -> list[str]:
+        """Starts from the last file, if it is untouched and of use. Returns the keys of what it holds."""
+        name, written = self.files[stem], self._memo.written.get(stem, [""])
+        is_alike = written[-1] == wanted[-1] and any(set(written[:-1]) & set(wanted) - {""})
+        if not (is_alike and ledger.is_current(name, key_of(written))):
+            return []
+        shutil.copyfile(self._folder / ledger.place_of(name), scratch)
+        return written
 
-
-def voices_of(folder: Path, sounds: list[Sounding], length: int) -> Iterator[tuple[Sounding, Voice]]:
-    joins = _Joins(sounds)
-    for sound in sounds:
-        item, take, _, room = sound
-        (fade_in, cross_in), (fade_out, cross_out) = joins.edge(sound, True), joins.edge(sound, False)
-        start, end = (
-            samples(item.start - cross_in * fade_in / 2),
-            samples(item.end + cross_out * fade_out / 2),
-        )
-        if end > length and not item.fade_out:
-            end, fade_out = length, _CUT_FADE
-        if start < min(end, length):
-            yield (
-                sound,
-                Voice(
-                    retuned(folder, take, item.pitch, item.rate),
-                    samples(item.anchor) - samples(take.attack / item.rate),
-                    start,
-                    end,
-                    min(samples(fade_in), end - start),
-                    min(samples(fade_out), end - start),
-                    pan_gains(item.gain_db, item.pan, take.channels),
-                    (cross_in, cross_out),
-                    room,
-                ),
-            )
-
-
-def _blocks(voices: list[tuple[str, Voice]], length: int) -> Iterator[tuple[int, dict[str, Audio]]]:
-    """Each block's length, and the audio of the stems that sound in it."""
-    waiting = sorted(voices, key=lambda entry: -entry[1].start)
-    active: list[tuple[str, Voice]] = []
-    reverberation = rooms.Reverberation()
-    for first in range(0, length, _BLOCK):
-        last = min(first + _BLOCK, length)
-        while waiting and waiting[-1][1].start < last:
-            active.append(waiting.pop())
-        stems: dict[str, Audio] = {}
-        sends: dict[str, Audio] = {}
-        for stem, voice in active:
-            start, end = max(voice.start, first), min(voice.end, last)
-            audio = voice.render(start, end)
-            for buses, name in ((stems, stem), (sends, voice.room)):
-                if name and name not in buses:
-                    buses[name] = np.zeros((last - first, 2), np.float32)
-                if name:
-                    buses[name][start - first : end - first] += audio
-        if (wet := reverberation.next_block(sends, last - first)) is not None:
-            stems[rooms.STEM] = wet
-        active = [entry for entry in active if entry[1].end > last]
-        yield last - first, stems
-
-
-def write_mix(
-    folder: Path,
-    sounds: list[Sounding],
-    length: int,
-    files: Mapping[str, Path],
-    time_reference: int,
-    report: Report,
-) -> Loudness:
-    """`files` names a path for "mix" and for each stem. One shared gain holds them all under the ceiling."""
-    voices = [(sound.stem, voice) for sound, voice in voices_of(folder, sounds, length)]
-    gain = 1.0
-    while True:
-        loudness, mix_peak, highest = _write_pass(voices, length, files, gain, time_reference, report)
-        if highest <= amplitude(CEILING_DB):
-            return Loudness(
-                lufs=None if loudness is None else round(loudness, 2),
-                true_peak_db=round(decibels(mix_peak), 2) if mix_peak else None,
-                shared_gain_db=round(decibels(gain), 2),
-            )
-        gain *= amplitude(CEILING_DB - 0.05) / highest
-
-
-def _write_pass(
-    voices: list[tuple[str, Voice]],
-    length: int,
-    files: Mapping[str, Path],
-    gain: float,
-    time_reference: int,
-    report: Report,
-) -> tuple[float | None, float, float]:
-    loudness, true_peak, stem_peak = LoudnessMeter(), TruePeakMeter(), 0.0
-    with ExitStack() as stack:
-        writers = {
-            name: stack.enter_context(WavWriter(path, 2, Tags(f"foleyd {name}", "", time_reference)))
-            for name, path in files.items()
-        }
-        for size, stems in _blocks(voices, length):
-            report("Mixing", writers["mix"].length / length)
-            for audio in stems.values():
-                audio *= gain
-                stem_peak = max(stem_peak, float(audio.max()), -float(audio.min()))
-            pcm = {name: quantized(audio) for name, audio in stems.items()}
-            if stems:
-                # Summed after rounding, so that the stems add up to the mix exactly.
-                pcm["mix"] = sum(pcm.values())  # type: ignore[assignment]
-                mix: Audio = sum(stems.values())  # type: ignore[assignment]
-                loudness.add(mix)
-                true_peak.add(mix)
-            else:
-                loudness.skip(size)
-            for name, writer in writers.items():
-                writer.write(pcm[name]) if name in pcm else writer.skip(size)
-    true_peak.add(np.zeros((64, 2), np.float32))
-    return loudness.lufs(), true_peak.peak, max(true_peak.peak, stem_peak)
+    def _write(
+        self, paths: dict[str, Path], held: dict[str, list[str]], wanted: dict[str, list[str]]
+    ) -> None:
+        with ExitStack() as stack:
+            writers = {
+                stem: stack.enter_context(
+                    WavWriter(path, 2, Tags(f"foleyd {stem}", "", self._time_reference), bool(held[stem]))
+                )
+                for stem, path in paths.items()
+            }
+            for index, block in enumerate(self._blocks):
+                size, pcm = block.last - block.first, {}
+                differing = [
+                    stem
+                    for stem in writers
+                    if wanted[stem][index] != (held[stem][index] if held[stem] else "")
+                ]
+                if differing:
+                    self._report("Mixing", block.first / self._length)
+                    gain = amplitude(self._gain_db)
+                    pcm = {stem: quantized(audio * gain) for stem, audio in block.render().items()}
+                    silence = np.zeros((size, 2), np.int32)
+                    # Summed after rounding, so that the stems add up to the mix exactly.
+                    pcm[_ALL] = sum(pcm.values(), silence)
+                for stem, writer in writers.items():
+                    writer.write(pcm.get(stem, silence)) if stem in differing else writer.skip(size)

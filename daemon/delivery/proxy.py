@@ -1,18 +1,21 @@
 """A small silent copy of the cut, made once and reused by every preview."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import numpy as np
 
 from foleyd.bridge.picture import Picture, Shot
 from foleyd.bridge.spans import SLIVER
+from foleyd.daemon.delivery.ledger import key_of
 from foleyd.daemon.media.movie import Frame, Movie, frames
 from foleyd.daemon.progress import Report
+from foleyd.daemon.project.database import STATE_FOLDER
 
 _SHORT_SIDE = 360
 # Every usual frame length is a whole number of these.
@@ -20,12 +23,29 @@ _TICK = Fraction(1, 120_000)
 _REVERSED_AT_ONCE = 1.0
 
 
+class Shown(NamedTuple):
+    time: float
+    shot: Shot | None = None  # None for black
+    frame: Frame | None = None
+
+
+def proxy_path(project: Path, picture: Picture) -> Path:
+    cut = key_of(picture.model_dump_json(include={"shots", "rate", "duration"}))
+    return project / STATE_FOLDER / f"cache/proxy-{cut}.mp4"
+
+
 def _even(length: float) -> int:
     return max(round(length / 2) * 2, 2)
 
 
 def write_proxy(picture: Picture, movies: dict[str, Movie], path: Path, report: Report) -> None:
-    """Gaps, and sources that are not among `movies`, are black."""
+    for index, shown in enumerate(proxied(picture, movies, path)):
+        if index % 50 == 0:
+            report("Copying the picture", shown.time / picture.duration)
+
+
+def proxied(picture: Picture, movies: dict[str, Movie], path: Path) -> Generator[Shown]:
+    """Each frame, as it is added. Gaps, and sources that are not among `movies`, are black."""
     aspect = next((movie.aspect for movie in movies.values()), 16 / 9)
     width, height = _even(_SHORT_SIDE * max(aspect, 1)), _even(_SHORT_SIDE / min(aspect, 1))
     black = av.VideoFrame.from_ndarray(np.zeros((height, width, 3), np.uint8)).reformat(format="yuv420p")
@@ -41,36 +61,33 @@ def write_proxy(picture: Picture, movies: dict[str, Movie], path: Path, report: 
                 packet.duration = lengths.pop(packet.pts or 0)
                 container.mux(packet)
 
-        shown = pairwise(_timeline(picture, movies))
-        for index, ((time, frame, movie), (following, _, _)) in enumerate(shown):
-            if index % 50 == 0:
-                report("Copying the picture", time / picture.duration)
-            small = _fitted(frame, movie.aspect, width, height) if frame and movie else black
+        for shown, following in pairwise(_timeline(picture, movies)):
+            time, shot, frame = shown
+            small = _fitted(frame, movies[shot.source].aspect, width, height) if frame and shot else black
             small.pts, small.time_base = round(time / _TICK), _TICK
             small.pict_type = av.video.frame.PictureType.NONE
-            lengths[small.pts] = round(following / _TICK) - small.pts
+            lengths[small.pts] = round(following.time / _TICK) - small.pts
             encode(small)
+            yield shown
         encode(None)
 
 
 def _fitted(frame: Frame, aspect: float, width: int, height: int) -> av.VideoFrame:
     inner = min(_even(height * aspect), width), min(_even(width / aspect), height)
     if inner == (width, height) and not frame.raw.rotation:
-        return frame.raw.reformat(width, height, "yuv420p", threads=1)
+        return frame.raw.reformat(width, height, "yuv420p", interpolation="AREA", threads=1)
     canvas = np.zeros((height, width, 3), np.uint8)
     left, top = (width - inner[0]) // 2, (height - inner[1]) // 2
     canvas[top : top + inner[1], left : left + inner[0]] = frame.image(*inner)
     return av.VideoFrame.from_ndarray(canvas).reformat(format="yuv420p")
 
 
-def _timeline(
-    picture: Picture, movies: dict[str, Movie]
-) -> Iterator[tuple[float, Frame | None, Movie | None]]:
+def _timeline(picture: Picture, movies: dict[str, Movie]) -> Iterator[Shown]:
     """Each frame with the time at which it appears, and lastly the picture's end."""
     step = float(1 / picture.rate)
 
-    def black(start: float, end: float) -> Iterator[tuple[float, None, None]]:
-        return ((start + second, None, None) for second in range(math.ceil(end - start - SLIVER)))
+    def black(start: float, end: float) -> Iterator[Shown]:
+        return (Shown(start + second) for second in range(math.ceil(end - start - SLIVER)))
 
     reached = 0.0
     for shot in picture.shots:
@@ -83,10 +100,10 @@ def _timeline(
                     time - last > (0.75 * step if abs(shot.speed) > 1 else SLIVER)
                     and time < shot.end - SLIVER
                 ):
-                    yield (last := max(time, shot.start)), frame, movie
+                    yield Shown(last := max(time, shot.start), shot, frame)
             reached = shot.end
     yield from black(reached, picture.duration)
-    yield picture.duration, None, None
+    yield Shown(picture.duration)
 
 
 def _shown(shot: Shot, movie: Movie) -> Iterator[tuple[float, Frame]]:

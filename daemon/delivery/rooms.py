@@ -42,15 +42,11 @@ def _response(room: str) -> Audio:
     ).astype(np.float32)
 
 
-class Reverberation:
-    def __init__(self) -> None:
-        self._ringing = np.zeros((0, 2), np.float32)
+def ring(room: str) -> int:
+    """For how many samples a sound goes on in the room."""
+    return len(_response(room)) - 1
 
-    def next_block(self, sends: dict[str, Audio], length: int) -> Audio | None:
-        """What the rooms give back, with what still rings from earlier blocks."""
-        for room, audio in sends.items():
-            wet = oaconvolve(audio.mean(axis=1, keepdims=True), _response(room), axes=0).astype(np.float32)
-            self._ringing = np.pad(self._ringing, ((0, max(len(wet) - len(self._ringing), 0)), (0, 0)))
-            self._ringing[: len(wet)] += wet
-        block, self._ringing = self._ringing[:length], self._ringing[length:]
-        return np.pad(block, ((0, length - len(block)), (0, 0))) if len(block) else None
+
+def reverberated(room: str, sent: Audio) -> Audio:
+    """What the room gives back, after the first `ring(room)` samples, which only fill it."""
+    return np.asarray(oaconvolve(sent.mean(axis=1, keepdims=True), _response(room), "valid", 0), np.float32)

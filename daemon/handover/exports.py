@@ -19,7 +19,7 @@ from foleyd.bridge.plan import Plan
 from foleyd.bridge.snapshot import HostItem
 from foleyd.bridge.timecode import SAMPLE_RATE, samples
 from foleyd.bridge.words import description
-from foleyd.daemon.delivery.mixer import soundings, voices_of
+from foleyd.daemon.delivery.soundings import soundings, voices_of
 from foleyd.daemon.files import SCRATCH_PREFIX
 from foleyd.daemon.handover.ucs import ucs_name
 from foleyd.daemon.media.audio import BLOCK, excerpt

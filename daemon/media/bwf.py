@@ -48,13 +48,13 @@ def _metadata(tags: Tags) -> bytes:
 
 
 class WavWriter:
-    """Streams to disk, and becomes RF64 past 4 GiB."""
+    """Streams to disk, and becomes RF64 past 4 GiB. To `patch` keeps the audio that is not written over."""
 
-    def __init__(self, path: Path, channels: int, tags: Tags) -> None:
+    def __init__(self, path: Path, channels: int, tags: Tags, patch: bool = False) -> None:
         self._frame_size = 3 * channels
         layout = (1, channels, SAMPLE_RATE, SAMPLE_RATE * self._frame_size, self._frame_size, 24)
         self._chunks = _metadata(tags) + _chunk(b"fmt ", struct.pack("<HHIIHH", *layout))
-        self._file = path.open("wb")
+        self._file = path.open("r+b" if patch else "wb")
         self.length = 0
         self._file.write(self._header())
 
@@ -73,7 +73,7 @@ class WavWriter:
         self.length += len(pcm)
 
     def skip(self, length: int) -> None:
-        """Write silence, which most file systems then store in no space."""
+        """In a new file this leaves silence, which most file systems store in no space."""
         self._file.seek(length * self._frame_size, os.SEEK_CUR)
         self.length += length
 

@@ -44,7 +44,7 @@ class _Running:
     def __init__(self, op: str, peer: bytes) -> None:
         self.op, self.peers = op, {peer}
         self.cancelled = threading.Event()
-        self.reported_at, self.stage = time.monotonic(), ""
+        self.reported_at, self.stage, self.fraction = time.monotonic(), "", 0.0
 
 
 class Jobs:
@@ -71,23 +71,19 @@ class Jobs:
             running.cancelled.set()
 
     def _run(self, envelope: Envelope, running: _Running) -> None:
-        def report(stage: str, fraction: float) -> None:
+        def report(stage: str, fraction: float, news: Any = None) -> None:
             if running.cancelled.is_set():
                 raise Cancelled("the job was cancelled")
             waited = time.monotonic() - running.reported_at
             # A stage may name a cost, which must be seen. A quick edit's stages need not be.
-            if waited > _PROGRESS_SECONDS or (stage != running.stage and envelope.request.op != "apply"):
-                running.reported_at, running.stage = time.monotonic(), stage
+            is_new = stage != running.stage and envelope.request.op != "apply"
+            if news or is_new or waited > _PROGRESS_SECONDS:
+                if not news:
+                    running.reported_at = time.monotonic()
+                    running.stage, running.fraction = stage, min(max(fraction, 0), 1)
+                state = {"message": running.stage, "fraction": running.fraction, "result": news}
                 for peer in list(running.peers):
-                    self._send(
-                        peer,
-                        Reply(
-                            id=envelope.id,
-                            status="progress",
-                            message=stage,
-                            fraction=min(max(fraction, 0), 1),
-                        ),
-                    )
+                    self._send(peer, Reply(id=envelope.id, status="progress").but(**state))
 
         reply = _outcome(envelope, Job(envelope.id, report, self._services))
         with self._lock:

@@ -114,6 +114,6 @@ class Listener:
 
 
 def _id_in(message: bytes) -> str:
-    with suppress(ValueError, KeyError, TypeError, RecursionError):
-        return ascii(json.loads(message)["id"]).strip("'")[:100]
+    with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return named if (named := json.loads(message)["id"]).isprintable() else ""
     return ""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from foleyd.bridge.spans import Span, subtract
 from foleyd.daemon.files import replacing
-from foleyd.daemon.media.movie import Image, Movie, frames
+from foleyd.daemon.media.movie import Frame, Image, Movie, frames
 from foleyd.daemon.progress import Report
 
 _SIZE = (16, 16)
@@ -32,20 +32,28 @@ def _without_bars(image: Image) -> Image:
     return image[top : len(image) - top, left : image.shape[1] - left]
 
 
+class Printer:
+    def __init__(self) -> None:
+        self._times: list[float] = []
+        self._images = bytearray()
+
+    def add(self, frame: Frame) -> None:
+        image = _without_bars(frame.image(*_READ_SIZE, "gray"))
+        self._times.append(frame.time)
+        self._images += cv2.resize(image, _SIZE, interpolation=cv2.INTER_AREA).tobytes()
+
+    def prints(self, source: str, span: Span) -> Prints:
+        images = np.frombuffer(self._images, np.uint8).reshape(-1, _SIZE[0] * _SIZE[1])
+        return Prints(source, span, np.array(self._times), images)
+
+
 def take_prints(movie: Movie, span: Span, report: Report) -> Prints:
-    times, images = [], []
+    printer = Printer()
     for index, frame in enumerate(frames(movie, span)):
         if index % 100 == 0:
             report("Reading frames", (frame.time - span[0]) / (span[1] - span[0]))
-        times.append(frame.time)
-        images.append(
-            cv2.resize(
-                _without_bars(frame.image(*_READ_SIZE, "gray")), _SIZE, interpolation=cv2.INTER_AREA
-            ).ravel()
-        )
-    return Prints(
-        movie.id, span, np.array(times), np.array(images, np.uint8).reshape(-1, _SIZE[0] * _SIZE[1])
-    )
+        printer.add(frame)
+    return printer.prints(movie.id, span)
 
 
 class PrintStore:

@@ -1,13 +1,13 @@
 """What every spotter is asked, and what it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from foleyd.bridge.home import Connection
 from foleyd.bridge.plan import Event
 from foleyd.bridge.spans import Span
-from foleyd.daemon.media.movie import Movie
+from foleyd.daemon.media.movie import Frame, Movie, frames
 from foleyd.daemon.progress import Report
 from foleyd.daemon.vision.session import Choice
 
@@ -26,11 +26,19 @@ class Brief(NamedTuple):
     only: str = ""
     ambience: bool = False
     guide_track: bool = False
+    decode: Callable[[Movie, Span], Iterator[Frame]] = frames
 
 
 class Findings(NamedTuple):
     events: list[list[Event]]  # for each piece of footage, in its movie's time, without ids
     notes: list[str]
+
+
+class Glimpse(NamedTuple):
+    """Events found so far, which a spotter may report as news."""
+
+    piece: int
+    events: list[Event]
 
 
 class Spotter(Protocol):
@@ -47,6 +55,6 @@ def share_of(report: Report, footage: Sequence[Footage]) -> list[Report]:
     lengths = [end - start for _, (start, end) in footage]
 
     def part(done: float, length: float, total: float = sum(lengths)) -> Report:
-        return lambda stage, fraction: report(stage, (done + fraction * length) / total)
+        return lambda stage, fraction, news=None: report(stage, (done + fraction * length) / total, news)
 
     return list(map(part, accumulate(lengths, initial=0.0), lengths))

@@ -10,17 +10,19 @@ from numpy.typing import NDArray
 from foleyd.bridge.plan import Event
 from foleyd.bridge.spans import Span
 from foleyd.bridge.words import description
+from foleyd.daemon.ahead import ahead
 from foleyd.daemon.language.meanings import names_same
 from foleyd.daemon.progress import Report
 from foleyd.daemon.spotting import naming
 from foleyd.daemon.spotting.activity import active_spans, activity_of, moving_with, top_speed
 from foleyd.daemon.spotting.contacts import Contact, find_contacts, group_into_cues, likeliest
-from foleyd.daemon.spotting.interface import AMBIENCE, Brief, Findings, Footage, pan_at, share_of
+from foleyd.daemon.spotting.interface import AMBIENCE, Brief, Findings, Footage, Glimpse, pan_at, share_of
 from foleyd.daemon.spotting.network import contact_chances
 from foleyd.daemon.spotting.sources import sources_in
 from foleyd.daemon.spotting.stretches import Stretch, stretches
 from foleyd.daemon.spotting.vocabulary import Phrase
 
+_STRETCHES_AHEAD = 4
 _STILLS_NAMED = 2
 _USUAL_CONFIDENCE = 0.6
 _STILLNESS = 0.12
@@ -33,13 +35,19 @@ _TIMING = {"contacts": (0.15, 0.0), "steps": (0.4, 0.0), "strokes": (0.3, 0.9), 
 
 def spot(footage: Sequence[Footage], brief: Brief, report: Report) -> Findings:
     naming.fetch_model(report)
-    found = []
-    for piece, part in zip(footage, share_of(report, footage), strict=True):
-        events: list[Event] = []
-        for stretch in stretches(*piece, part):
-            for event in _events_in(stretch, brief):
-                _add(events, event, stretch)
-        found.append(events)
+    found: list[list[Event]] = [[] for _ in footage]
+    measured = (
+        (number, stretch)
+        for number, part in enumerate(share_of(report, footage))
+        for stretch in stretches(footage[number], brief, part)
+    )
+    with ahead(measured, _STRETCHES_AHEAD) as ready:
+        naming.load_model()
+        for number, stretch in ready:
+            if events := list(_events_in(stretch, brief)):
+                report("", 0, Glimpse(number, events))
+            for event in events:
+                _add(found[number], event, stretch)
     return Findings(found, [])
 
 

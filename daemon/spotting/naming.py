@@ -9,8 +9,6 @@ import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from transformers import SiglipVisionModel
-from transformers.utils import logging
 
 from foleyd.daemon.hub import model_folder
 from foleyd.daemon.media.movie import Image
@@ -26,7 +24,11 @@ def fetch_model(report: Report) -> Path:
 
 
 @cache
-def _model() -> Any:
+def load_model() -> Any:
+    # This import takes seconds, in which the picture can already be read.
+    from transformers import SiglipVisionModel
+    from transformers.utils import logging
+
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     model: Any = SiglipVisionModel.from_pretrained(fetch_model(unreported))
@@ -40,7 +42,7 @@ def _model() -> Any:
 
 def look_at(images: Sequence[Image]) -> NDArray[np.float32]:
     """The images' mean direction in the model's space."""
-    model = _model()
+    model = load_model()
     fitted = [cv2.resize(image, (_IMAGE_SIZE, _IMAGE_SIZE), interpolation=cv2.INTER_AREA) for image in images]
     pixels = torch.from_numpy(np.stack(fitted)).permute(0, 3, 1, 2) / 127.5 - 1
     with torch.inference_mode():

@@ -4,6 +4,7 @@ import math
 import zlib
 from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from functools import partial
 
 from foleyd.bridge.plan import Event
 from foleyd.bridge.spans import Span
@@ -32,7 +33,7 @@ def spot(footage: Sequence[Footage], brief: Brief, report: Report) -> Findings:
     seconds = sum(lengths) + (count - len(lengths)) * OVERLAP
     stage = session.estimate(count * (2 + _USUAL_RECHECKS), seconds * (1 + SLOW_RATE * (1 + _USUAL_RECHECKS)))
     report(stage, 0)
-    surveys = list(map(_shots_and_contacts, footage, share_of(report, footage)))
+    surveys = list(map(partial(_shots_and_contacts, brief), footage, share_of(report, footage)))
     asked = [
         (piece.movie, window)
         for piece, (shots, _) in zip(footage, surveys, strict=True)
@@ -63,9 +64,9 @@ def spot(footage: Sequence[Footage], brief: Brief, report: Report) -> Findings:
     return Findings(events, [session.summary()])
 
 
-def _shots_and_contacts(piece: Footage, report: Report) -> tuple[list[Span], list[Contact]]:
+def _shots_and_contacts(brief: Brief, piece: Footage, report: Report) -> tuple[list[Span], list[Contact]]:
     cuts, contacts = [piece.span[0]], []
-    for stretch in stretches(*piece, report):
+    for stretch in stretches(piece, brief, report):
         start = stretch.span[0]
         if stretch.starts_shot and cuts[-1] + _SHORTEST_SHOT < start < piece.span[1] - _SHORTEST_SHOT:
             cuts.append(start)

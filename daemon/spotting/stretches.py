@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foleyd.bridge.spans import Span
-from foleyd.daemon.media.movie import Image, Movie, frames
+from foleyd.daemon.media.movie import Image
 from foleyd.daemon.progress import Report
+from foleyd.daemon.spotting.interface import Brief, Footage
 from foleyd.daemon.spotting.motion import Motion, moments
 
 _STILL_SIZE = (384, 224)
@@ -31,12 +32,13 @@ class Stretch(NamedTuple):
         return min(self.stills, key=lambda shown: abs(shown - time))
 
 
-def stretches(movie: Movie, span: Span, report: Report) -> Iterator[Stretch]:
+def stretches(piece: Footage, brief: Brief, report: Report) -> Iterator[Stretch]:
+    movie, span = piece
     start, starts_shot = span[0], True
     times: list[float] = []
     motions: list[Motion] = []
     stills: dict[float, Image] = {}
-    for frame, motion in moments(frames(movie, span), movie.aspect):
+    for frame, motion in moments(brief.decode(movie, span), movie.aspect):
         if motion is None or _should_end(times, motions):
             if times:
                 yield Stretch((start, frame.time), starts_shot, np.array(times), np.array(motions), stills)
@@ -56,4 +58,4 @@ def _should_end(times: list[float], motions: list[Motion]) -> bool:
     if not times or times[-1] - times[0] < _STRETCH_SECONDS:
         return False
     activity = [float(motion[2].max()) for motion in motions[-30:]]
-    return activity[-1] <= min(activity) or times[-1] - times[0] > 2 * _STRETCH_SECONDS
+    return activity[-1] <= min(activity) or times[-1] - times[0] > 1.25 * _STRETCH_SECONDS
