@@ -1,11 +1,10 @@
-"""python benchmarks/editing.py: edits, host syncs and re-conforms on a warm daemon, through the client."""
+"""Edits, host syncs and re-conforms on a warm daemon, through the client."""
 
 import random
 from dataclasses import asdict
 from pathlib import Path
 
-from common import SOUNDS, measure, plan_of, workspace
-from movies import scene, write_movie
+from common import SOUNDS, foleyd, measure
 from samples import write_cut
 
 from foleyd.bridge import Client, edits
@@ -59,19 +58,22 @@ def time_conform(client: Client, project: Path, movie: Path, seconds: int) -> No
         assert len(result.changed) > 1500 and not result.synthesized
 
     measure("Re-conform 200 reordered shots, to the durable plan", 2000, len(cuts), conform)
-    measure("Then its stems, mix and preview", float("nan"), 1, lambda run: client.show(project))
+    measure("Then its stems, mix and preview", None, 1, lambda run: client.show(project))
 
 
-def main() -> None:
-    with workspace() as (client, folder):
-        for count, seconds in ((20, 10), (2000, 1200)):
-            movie = write_movie(folder / f"{count}.mp4", seconds, draw=scene(count, 64, 36))
-            project = folder / f"project{count}"
-            client.run(movie, project, plan=plan_of(count, seconds))
-            time_edits(client, project, count)
-        time_host_sync(client, project)
-        time_conform(client, project, movie, seconds)
-
-
-if __name__ == "__main__":
-    main()
+def time_commands(client: Client, project: Path, count: int) -> None:
+    for flags in (["--no-wait"], ["--no-wait", "--json"]):
+        measure(
+            f"foleyd edit {' '.join(flags)}, among {count}",
+            400,
+            15,
+            lambda run, flags=flags: foleyd("edit", project, "make the second knock 0.1 dB louder", *flags),
+            before=lambda: client.show(project, wait=True),
+        )
+    text = "move the second knock 2 frames later and make the last cup 1 dB quieter"
+    measure(
+        f"Read an instruction among {count}",
+        100,
+        20,
+        lambda run: client.edit(project, text, wait=False, with_plan=False),
+    )

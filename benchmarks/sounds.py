@@ -1,11 +1,11 @@
-"""python benchmarks/sounds.py: one-shots, and a library of 100,000 files, through the client."""
+"""One-shots, and a library of 100,000 files, through the client."""
 
 import os
 import random
 from pathlib import Path
 
 import soundfile
-from common import measure, workspace
+from common import measure
 from recordings import RATE, hits
 
 from foleyd.bridge import Client
@@ -39,17 +39,11 @@ def write_library(folder: Path, count: int) -> list[str]:
 
 def time_library(client: Client, folder: Path) -> None:
     names = write_library(folder, 100_000)
-    measure("First index of 100,000 files", float("nan"), 1, lambda _: client.library(folder))
+    measure("First index of 100,000 files", None, 1, lambda _: client.library(folder))
     measure("Rescan with no change", 5000, 3, lambda _: client.library(folder))
     measure("Search", 50, 100, lambda run: client.library(folder, f"a {names[run * 7]}").matches[0])
 
 
-def main() -> None:
-    with workspace() as (client, folder):
-        for text in ONE_SHOTS:
-            measure(text, 50, 20, lambda run, text=text: client.sound(text, 1, folder / "one.wav", seed=run))
-        time_library(client, folder / "library")
-
-
-if __name__ == "__main__":
-    main()
+def time_one_shots(client: Client, folder: Path) -> None:
+    for text in ONE_SHOTS:
+        measure(text, 50, 20, lambda run, text=text: client.sound(text, 1, folder / "one.wav", seed=run))

@@ -7,11 +7,11 @@ import time
 from pathlib import Path
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=120, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 

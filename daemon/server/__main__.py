@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 if __name__ == "__main__":
-    # The matrices here are small, and idle BLAS threads spin on cores that decoding needs.
+    # The matrices here are small, and idle threads would spin on cores that decoding needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from foleyd.bridge.home import Home
     from foleyd.daemon.server.main import serve
 
