@@ -9,7 +9,7 @@ from samples import write_cut
 
 from foleyd.bridge import Client, edits
 from foleyd.bridge.arrangement import arrange
-from foleyd.bridge.protocol import HostReply
+from foleyd.bridge.results import HostReply
 
 
 def time_edits(client: Client, project: Path, count: int) -> None:

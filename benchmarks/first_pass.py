@@ -32,9 +32,7 @@ def time_reel(client: Client, folder: Path, footage: Path) -> None:
         client.stop()
         began = time.perf_counter()
         measure("Run 20 minutes of 1080p, cold", 300_000, 1, lambda run: listening.run(reel, out))
-    print(
-        f"  {len(client.show(out).plan.events)} events, the first after {found_at[0] - began:.1f} s (target 10)"
-    )
+    print(f"  the first events came after {found_at[0] - began:.1f} s (target 10)")
     measure("The same again, by foleyd run", 1000, 5, lambda run: foleyd("run", reel, "-o", out))
     measure(
         "foleyd edit on it, to the last deliverable",

@@ -4,7 +4,7 @@ from foleyd.bridge import edits
 from foleyd.bridge.client import Client
 from foleyd.bridge.errors import Cancelled, FoleydError, Refused
 from foleyd.bridge.plan import Event, Placement, Plan, Take
-from foleyd.bridge.protocol import Result
+from foleyd.bridge.results import Result
 
 __all__ = [
     "Cancelled",

@@ -9,14 +9,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from foleyd.bridge import protocol
+from foleyd.bridge import protocol, results
 from foleyd.bridge.channel import Channel
 from foleyd.bridge.edits import Edit
 from foleyd.bridge.errors import Cancelled, FoleydError, Refused
 from foleyd.bridge.home import Home
 from foleyd.bridge.launch import ensure_running, is_running
 from foleyd.bridge.plan import Event
-from foleyd.bridge.protocol import DaemonStatus, Result
+from foleyd.bridge.results import DaemonStatus, Result
 from foleyd.bridge.settings import read_settings
 
 Location = str | PathLike[str]
@@ -72,9 +72,9 @@ class Client:
 
     def spot(
         self, picture: Location, *, media: Location | None = None, spotter: str | None = None, **options: Any
-    ) -> protocol.Spotted:
+    ) -> results.Spotted:
         paths = _absolute(picture=picture, media=media)
-        return protocol.Spotted(**self.ask("spot", **paths, **self._chosen("spotter", spotter), **options))
+        return results.Spotted(**self.ask("spot", **paths, **self._chosen("spotter", spotter), **options))
 
     def _result(self, data: dict[str, Any]) -> Result:
         return Result(**data)
@@ -90,8 +90,8 @@ class Client:
         chosen = self._chosen("director", director)
         return self._result(self.ask("edit", **_absolute(project=project), text=text, **chosen, **options))
 
-    def history(self, project: Location) -> protocol.HistoryReply:
-        return protocol.HistoryReply(**self.ask("history", **_absolute(project=project)))
+    def history(self, project: Location) -> results.HistoryReply:
+        return results.HistoryReply(**self.ask("history", **_absolute(project=project)))
 
     def apply(
         self,
@@ -141,31 +141,31 @@ class Client:
         engine: str = "auto",
         library: Location | None = None,
         like: Location | None = None,
-    ) -> protocol.SoundMade:
+    ) -> results.SoundMade:
         paths = _absolute(file=file, library=library, like=like)
-        return protocol.SoundMade(
+        return results.SoundMade(
             **self.ask("sound", **paths, text=text, seconds=seconds, seed=seed, engine=engine)
         )
 
-    def library(self, folder: Location | None, text: str = "", *, use: bool = False) -> protocol.LibraryReply:
-        return protocol.LibraryReply(**self.ask("library", **_absolute(folder=folder), text=text, use=use))
+    def library(self, folder: Location | None, text: str = "", *, use: bool = False) -> results.LibraryReply:
+        return results.LibraryReply(**self.ask("library", **_absolute(folder=folder), text=text, use=use))
 
-    def use_stable_audio(self, folder: Location | None, name: str = "") -> protocol.SoundMade:
-        return protocol.SoundMade(**self.ask("stable_audio", **_absolute(folder=folder), name=name))
+    def use_stable_audio(self, folder: Location | None, name: str = "") -> results.SoundMade:
+        return results.SoundMade(**self.ask("stable_audio", **_absolute(folder=folder), name=name))
 
-    def inspect(self, timeline: Location, *, rate: Fraction | None = None) -> protocol.Inspection:
-        return protocol.Inspection(**self.ask("inspect", **_absolute(file=timeline), rate=rate))
+    def inspect(self, timeline: Location, *, rate: Fraction | None = None) -> results.Inspection:
+        return results.Inspection(**self.ask("inspect", **_absolute(file=timeline), rate=rate))
 
-    def export(self, project: Location, kind: str, target: Location) -> protocol.Files:
-        return protocol.Files(**self.ask("export", **_absolute(project=project, target=target), format=kind))
+    def export(self, project: Location, kind: str, target: Location) -> results.Files:
+        return results.Files(**self.ask("export", **_absolute(project=project, target=target), format=kind))
 
-    def clean(self, project: Location, *, remove: bool = False, history: bool = False) -> protocol.Files:
-        return protocol.Files(
+    def clean(self, project: Location, *, remove: bool = False, history: bool = False) -> results.Files:
+        return results.Files(
             **self.ask("clean", **_absolute(project=project), remove=remove, history=history)
         )
 
-    def share(self, **fields: Any) -> protocol.Sharing:
-        return protocol.Sharing(**self.ask("share", **fields))
+    def share(self, **fields: Any) -> results.Sharing:
+        return results.Sharing(**self.ask("share", **fields))
 
     def cancel(self, request_id: str) -> None:
         self.ask("cancel", job=request_id)
@@ -210,7 +210,7 @@ class Client:
             if reply.status == "done":
                 return reply.result
             if reply.result and self.on_found:
-                self.on_found(protocol.Found(**reply.result).events)
+                self.on_found(results.Found(**reply.result).events)
             elif self.on_progress:
                 self.on_progress(reply.message, reply.fraction)
         return None

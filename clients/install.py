@@ -119,17 +119,25 @@ def login_item(home: Home, folder: Path, system: str) -> dict[Path, bytes]:
     }
 
 
+def _files(home: Home, target: Target, folder: Path) -> dict[Path, bytes]:
+    if target == "reaper":
+        return _scripts(home, target, folder / "Scripts/foleyd", folder / "Scripts/foleyd/lib")
+    if target == "resolve":
+        # Anything under Scripts would be listed in the menu.
+        return _scripts(home, target, folder / "Scripts/Utility/foleyd", folder / "Modules/Lua/foleyd")
+    return login_item(home, folder, sys.platform)
+
+
+def is_current(home: Home, target: Target, folder: Path) -> bool:
+    files = _files(home, target, folder)
+    return all(path.is_file() and path.read_bytes() == content for path, content in files.items())
+
+
 def install(home: Home, target: Target, folder: Path | None = None) -> Done:
     if folder and not folder.is_dir():
         raise Refused(f"{folder} is not a folder")
     folder = (folder or usual_folder(target, sys.platform)).absolute()
-    if target == "reaper":
-        files = _scripts(home, target, folder / "Scripts/foleyd", folder / "Scripts/foleyd/lib")
-    elif target == "resolve":
-        # Anything under Scripts would be listed in the menu.
-        files = _scripts(home, target, folder / "Scripts/Utility/foleyd", folder / "Modules/Lua/foleyd")
-    else:
-        files = login_item(home, folder, sys.platform)
+    files = _files(home, target, folder)
     home.create()
     remove(home, target)
     _record(home, installed(home).targets | {target: Installation(folder=folder, files=tuple(files))})

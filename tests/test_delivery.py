@@ -1,10 +1,13 @@
 """What the files hold, checked with readers and renderers that share no code with ours."""
 
+import random
 import shutil
 import subprocess
 from fractions import Fraction
+from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 import opentimelineio as otio
 import pyloudnorm
@@ -12,11 +15,13 @@ import pytest
 import rppxml
 import soundfile
 import wavinfo
-from movies import write_movie
-from samples import attack_near, by_id, knock, listen, rms
+from movies import read_frames, write_movie
+from samples import attack_near, by_id, knock, listen, rms, write_cut
 from scipy.signal import resample_poly
 
 from foleyd.bridge import Placement, Plan, edits
+from foleyd.daemon.delivery.deliver import deliver
+from foleyd.daemon.progress import unreported
 
 
 def test_files_are_broadcast_wav_and_stems_sum_to_the_mix(client, project):
@@ -108,6 +113,66 @@ def test_the_preview_has_every_frame_and_its_sound_in_sync(project, tmp_path):
             48000,
         )
     assert attack_near(tmp_path / "heard.wav", 1) == pytest.approx(1, abs=0.003)
+
+
+def test_a_patched_mix_is_the_one_made_from_nothing(client, project, tmp_path):
+    choose = random.Random(0)
+    for _ in range(12):
+        event = choose.choice(["knock", "cup", "rain"])
+        change = choose.choice(
+            [
+                edits.Move(id=event, to=choose.choice([1.999, 4, 5.5, 11.9])),
+                edits.Adjust(id=event, gain_db=choose.choice([-6, 0, 30])),
+                edits.Adjust(id=event, room=choose.choice(["small", "cave"])),
+                edits.Adjust(id=event, muted=choose.random() < 0.5),
+            ]
+        )
+        loudness = client.apply(project, change, wait=True).loudness
+        fresh = shutil.copytree(project, tmp_path / "fresh", ignore=shutil.ignore_patterns("stems", "mix.*"))
+        assert deliver(fresh, unreported).loudness == loudness
+        for path in (fresh / "mix.wav", *fresh.glob("stems/*")):
+            assert path.read_bytes() == (project / path.relative_to(fresh)).read_bytes()
+        shutil.rmtree(fresh)
+
+
+def test_the_previews_pieces_of_sound_join_unheard(client, project):
+    client.apply(
+        project, edits.Rename(id="rain", name="wind blows"), edits.Trim(id="rain", start=4), wait=True
+    )
+    with av.open(str(project / "preview.mp4")) as preview:
+        heard = np.hstack([frame.to_ndarray() for frame in preview.decode(audio=0)]).T
+    mix = listen(project / "mix.wav")
+    errors = ((heard[: len(mix)] - mix)[: 400 * 1024] ** 2).reshape(400, -1).mean(axis=1)
+    assert (
+        errors[253:258].max()
+        < 3 * np.median(errors[220:300])
+        < 0.05 * np.mean(mix[220 * 1024 : 300 * 1024] ** 2)
+    )
+
+
+def test_a_recuts_preview_shows_the_right_frames(client, project, movie, tmp_path):
+    client.run(write_cut(tmp_path / "cut.otio", [(movie, 7, 1), (movie, 2, 1)]), project)
+    source = np.array([image[::8, ::8] for _, image in read_frames(movie)], float)
+    shown = [cv2.resize(image, (160, 96))[::8, ::8] for _, image in read_frames(project / "preview.mp4")]
+    nearest = [int(((source - image) ** 2).sum(axis=(1, 2, 3)).argmin()) for image in shown]
+    assert np.median(np.abs(np.array(nearest) - [*range(168, 192), *range(48, 72)])) == 0
+
+
+def test_a_file_that_windows_holds_open_gets_its_successor_beside_it(client, project, monkeypatch):
+    def replace(source, target, usual=Path.replace):
+        if target.name == "mix.wav":
+            raise PermissionError("it is in use")
+        return usual(source, target)
+
+    stale = (project / ".foleyd/project.sqlite").read_bytes()
+    client.apply(project, edits.Move(id="cup", by=1), wait=True)
+    (project / ".foleyd/project.sqlite").write_bytes(stale)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", replace)
+        assert deliver(project, unreported).notes == ["mix.wav was in use, so the new one is mix.foleyd.wav"]
+    assert rms(project / "mix.foleyd.wav", 3.01, 3.1) > 0 == rms(project / "mix.wav", 3.01, 3.1)
+    assert client.apply(project, edits.Move(id="cup", by=2), wait=True).notes == ()
+    assert rms(project / "mix.wav", 5.01, 5.1) > 0 and not (project / "mix.foleyd.wav").exists()
 
 
 def test_a_deleted_event_file_comes_back(client, project):

@@ -6,7 +6,7 @@ import soundfile
 from recordings import RATE, guide, hits, texture
 
 from foleyd.bridge import Event
-from foleyd.bridge.protocol import LibraryReply, Match
+from foleyd.bridge.results import LibraryReply, Match
 from foleyd.bridge.words import words_in
 from foleyd.daemon.engines.choice import request_for
 from foleyd.daemon.engines.contours import contour_of

@@ -7,9 +7,11 @@ import sys
 
 import pytest
 import soundfile
-from samples import THREE_EVENTS, Editor, attack_near, files_in, knock
+from samples import THREE_EVENTS, Editor, attack_near, files_in, knock, write_cut
 
+from foleyd.bridge import Client
 from foleyd.daemon.cli.demo import BOUNCE_FRAMES, RATE
+from foleyd.daemon.cli.doctor import examine
 
 
 def test_demo_sounds_each_bounce_and_an_edit_remakes_one_event(foleyd, tmp_path):
@@ -130,3 +132,29 @@ def test_another_projects_files_are_refused(foleyd, project, movie, tmp_path):
 def test_the_bridge_and_the_command_line_stay_light():
     code = "import sys, foleyd.daemon.cli.calling; print({'torch', 'numpy', 'av'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_events_reach_the_client_before_the_plan(home, ball, tmp_path):
+    found, stages = [], []
+    with Client(
+        on_progress=lambda stage, _: stages.append((stage, len(found))), on_found=found.extend
+    ) as client:
+        plan = client.run(write_cut(tmp_path / "a.otio", [(ball, 2, 3), (ball, 0, 2)]), tmp_path / "out").plan
+    assert [event.hit for event in found] == [event.hit for event in plan.events]
+    assert ("Making sounds", 5) in stages
+
+
+def test_the_doctor_gives_a_remedy_for_each_finding(foleyd, home, tmp_path, settings_of_test):
+    foleyd("install", "reaper", "--folder", tmp_path)
+    assert {"subject": "reaper", "state": "ok"}.items() < foleyd("doctor")["findings"][4].items()
+    (tmp_path / "Scripts/foleyd/lib/apply.lua").write_text("-- from another version")
+    settings_of_test(library=str(tmp_path / "unplugged"), stable_audio={"name": "a", "folder": str(tmp_path)})
+    with Client() as client:
+        findings = examine(client).findings
+    foleyd("install", "reaper", "--remove")
+    assert [one.subject for one in findings if one.state == "problem"] == [
+        "reaper",
+        "library",
+        "Stable Audio",
+    ]
+    assert all(one.remedy for one in findings if one.state != "ok")

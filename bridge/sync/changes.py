@@ -10,7 +10,8 @@ from foleyd.bridge.filenames import DRY, Baked, FileName, parse_file_name
 from foleyd.bridge.items import Item, items_of, take_of
 from foleyd.bridge.lanes import Lanes, Layout, is_lane_of, pass_of
 from foleyd.bridge.plan import Event, Placement, Plan
-from foleyd.bridge.protocol import Abilities, Change, Step
+from foleyd.bridge.protocol import Abilities
+from foleyd.bridge.results import Change, Step
 from foleyd.bridge.snapshot import HostItem, Snapshot
 from foleyd.bridge.sync.matching import differences
 from foleyd.bridge.sync.merge import Held

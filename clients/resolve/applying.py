@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from foleyd.bridge.protocol import Change, Step
+from foleyd.bridge.results import Change, Step
 from foleyd.bridge.snapshot import Snapshot
 from foleyd.clients.resolve import placing
 from foleyd.clients.resolve.reading import Timeline

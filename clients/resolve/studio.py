@@ -7,7 +7,7 @@ from typing import Any
 
 from foleyd.bridge.client import Client
 from foleyd.bridge.errors import Refused
-from foleyd.bridge.protocol import HostReply
+from foleyd.bridge.results import HostReply
 from foleyd.bridge.snapshot import Snapshot
 from foleyd.bridge.spans import Span
 from foleyd.clients.resolve.applying import Applier

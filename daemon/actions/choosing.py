@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from foleyd.bridge import protocol
+from foleyd.bridge import protocol, results
 from foleyd.bridge.errors import FoleydError
 from foleyd.bridge.plan import Event
 from foleyd.bridge.settings import Lending, Peer, StableAudio, read_settings
@@ -23,22 +23,22 @@ def _save(job: Job, **changes: Any) -> None:
         scratch.write_text(read_settings(home).but(**changes).model_dump_json(indent=2), "utf-8")
 
 
-def library(request: protocol.Library, job: Job) -> protocol.LibraryReply:
+def library(request: protocol.Library, job: Job) -> results.LibraryReply:
     reply = (
         job.sources.search(request.folder, [request.text], rescan=not request.text)[0]
         if request.folder
-        else protocol.LibraryReply()
+        else results.LibraryReply()
     )
     if request.use:
         _save(job, library=request.folder)
     return reply
 
 
-def stable_audio(request: protocol.UseStableAudio, job: Job) -> protocol.SoundMade:
+def stable_audio(request: protocol.UseStableAudio, job: Job) -> results.SoundMade:
     """The model is chosen only once it has made a usable sound."""
     if not request.folder:
         _save(job, stable_audio=None)
-        return protocol.SoundMade(origin="none", source="", path="")
+        return results.SoundMade(origin="none", source="", path="")
     weights_in(request.folder)
     model = StableAudio(name=request.name or request.folder.name, folder=request.folder)
     (sound,) = job.sources.stable_audio(model).make([request_for(Event.model_validate(_TEST_SOUND), None)])
@@ -47,10 +47,10 @@ def stable_audio(request: protocol.UseStableAudio, job: Job) -> protocol.SoundMa
     path = job.services.home.folder / "stable-audio-test.wav"
     write_wav(path, sound.blocks, sound.channels, Tags("test sound", f"{sound.origin}: {sound.source}"))
     _save(job, stable_audio=model)
-    return protocol.SoundMade(origin=sound.origin, source=sound.source, path=str(path))
+    return results.SoundMade(origin=sound.origin, source=sound.source, path=str(path))
 
 
-def share(request: protocol.Share, job: Job) -> protocol.Sharing:
+def share(request: protocol.Share, job: Job) -> results.Sharing:
     home, lender = job.services.home, job.services.lender
     if request.action == "lend":
         lending = None if request.off else Lending(address=request.address, keys=request.keys)
@@ -68,4 +68,4 @@ def share(request: protocol.Share, job: Job) -> protocol.Sharing:
         f"Using {settings.shared_machine.address}" if settings.shared_machine else "Using no other machine"
     )
     lent = f"lending at {settings.lending.address}" if settings.lending else "not lending"
-    return protocol.Sharing(key=identity_of(home).key, message=f"{using}; {lent}.")
+    return results.Sharing(key=identity_of(home).key, message=f"{using}; {lent}.")

@@ -12,7 +12,8 @@ from foleyd.bridge.picture import Shot
 from foleyd.bridge.spans import SLIVER, Span, subtract
 from foleyd.daemon.actions.cuts import Cut
 from foleyd.daemon.actions.job import Job
-from foleyd.daemon.delivery.proxy import Shown, proxied, proxy_path
+from foleyd.daemon.delivery.proxies import keep_as_master, proxy_path
+from foleyd.daemon.delivery.proxy import Shown, proxied
 from foleyd.daemon.files import replacing
 from foleyd.daemon.media.movie import Frame, Movie, frames, probe
 from foleyd.daemon.progress import Report
@@ -131,3 +132,5 @@ class CutReader:
                 raise FoleydError(f"{movie.path.name} changed while it was being read; run it again")
         for taken in prints:
             self._store.add(taken)
+        if self._shares:
+            keep_as_master(self._proxy, self._cut.picture)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from foleyd.bridge import edits, protocol
+from foleyd.bridge import edits, protocol, results
 from foleyd.bridge.conform import listed
 from foleyd.bridge.draft import Draft
 from foleyd.bridge.errors import Cancelled, FoleydError, Refused
@@ -66,7 +66,7 @@ def instructed(job: Job, project: Project, text: str, choice: protocol.Directed,
     return change
 
 
-def edit(request: protocol.Instruct, job: Job) -> protocol.Result:
+def edit(request: protocol.Instruct, job: Job) -> results.Result:
     with open_project(request.project) as project:
         if earlier := project.outcome_of(job.id):
             return job.finish(request, project, earlier)
@@ -84,7 +84,7 @@ def edit(request: protocol.Instruct, job: Job) -> protocol.Result:
         "a dry run, so nothing was changed" + f"; it would make {listed(remade)}" * bool(remade),
     ]
     changed = tuple(dict.fromkeys([*changed_ids(plan, after), *remade]))
-    return protocol.Result(plan=after, revision=plan.revision or 0, changed=changed, notes=tuple(notes))
+    return results.Result(plan=after, revision=plan.revision or 0, changed=changed, notes=tuple(notes))
 
 
 class _Sounds:

@@ -1,12 +1,12 @@
 """Changing an existing project: typed edits, edited files, undo and redo."""
 
-from foleyd.bridge import protocol
+from foleyd.bridge import protocol, results
 from foleyd.bridge.draft import Draft
 from foleyd.bridge.items import items_of
 from foleyd.bridge.otio_adapters.timeline_files import is_timeline, read_timeline
 from foleyd.bridge.plan import Plan
 from foleyd.bridge.plan_file import parse_plan
-from foleyd.bridge.protocol import Result
+from foleyd.bridge.results import Result
 from foleyd.bridge.sync.changes import is_plain
 from foleyd.bridge.sync.conflicts import check_mergeable
 from foleyd.bridge.textfiles import check_file, read_text
@@ -79,6 +79,6 @@ def show(request: protocol.Show, job: Job) -> Result:
         return job.finish(request, project, Result(revision=project.plan().revision or 0))
 
 
-def history(request: protocol.History, job: Job) -> protocol.HistoryReply:
+def history(request: protocol.History, job: Job) -> results.HistoryReply:
     with open_project(request.project.resolve()) as project:
-        return protocol.HistoryReply(revisions=tuple(project.revisions.history(project.plan().revision or 0)))
+        return results.HistoryReply(revisions=tuple(project.revisions.history(project.plan().revision or 0)))

@@ -10,7 +10,8 @@ from foleyd.bridge.conform import listed
 from foleyd.bridge.draft import Draft
 from foleyd.bridge.errors import Cancelled, FoleydError
 from foleyd.bridge.plan import EngineName, Event, Plan, Take
-from foleyd.bridge.protocol import OnProject, Result
+from foleyd.bridge.protocol import OnProject
+from foleyd.bridge.results import Result
 from foleyd.daemon.actions.services import Services
 from foleyd.daemon.actions.sources import Sources
 from foleyd.daemon.progress import Report

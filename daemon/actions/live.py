@@ -14,7 +14,8 @@ from foleyd.bridge.filenames import DRY, EVENTS_FOLDER, FileName, base_name
 from foleyd.bridge.model import refusing_invalid
 from foleyd.bridge.picture import Picture
 from foleyd.bridge.plan import Event, Plan
-from foleyd.bridge.protocol import Directed, Host, HostReply, Result
+from foleyd.bridge.protocol import Directed, Host
+from foleyd.bridge.results import HostReply, Result
 from foleyd.bridge.snapshot import Stamp
 from foleyd.bridge.spans import overlap
 from foleyd.bridge.sync.changes import ChangePlanner

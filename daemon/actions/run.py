@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from foleyd.bridge import edits, protocol
+from foleyd.bridge import edits, protocol, results
 from foleyd.bridge.draft import Draft
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.items import take_of
@@ -34,7 +34,7 @@ def _search(request: protocol.OfPicture, job: Job, cut: Cut) -> Search:
     return Search(brief, [(request.start, end)], again)
 
 
-def run(request: protocol.Run, job: Job) -> protocol.Result:
+def run(request: protocol.Run, job: Job) -> results.Result:
     if request.based_on and is_project(request.based_on) and not request.project.exists():
         fork(request.based_on, request.project)
         try:
@@ -46,7 +46,7 @@ def run(request: protocol.Run, job: Job) -> protocol.Result:
     return _run(request, job)
 
 
-def _run(request: protocol.Run, job: Job) -> protocol.Result:
+def _run(request: protocol.Run, job: Job) -> results.Result:
     check_file(request.picture)
     if request.say is not None:
         check_instruction(request.say)
@@ -99,11 +99,11 @@ def _run(request: protocol.Run, job: Job) -> protocol.Result:
         return job.finish(request, project, result)
 
 
-def spot(request: protocol.Spot, job: Job) -> protocol.Spotted:
+def spot(request: protocol.Spot, job: Job) -> results.Spotted:
     with tempfile.TemporaryDirectory() as bundles:
         cut = load_cut(request, None, Path(bundles))
         found = survey(cut, _search(request, job, cut), spotter_of(job), job.report)
     empty = Plan(events=(), picture=found.picture)
     draft = Draft(empty, PlanArchive(empty))
     found.add_events(draft)
-    return protocol.Spotted(plan=draft.plan(), notes=(*cut.notes, *draft.notes))
+    return results.Spotted(plan=draft.plan(), notes=(*cut.notes, *draft.notes))

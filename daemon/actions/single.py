@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foleyd.bridge import protocol
+from foleyd.bridge import protocol, results
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.model import refusing_invalid
 from foleyd.bridge.otio_adapters.timeline_files import read_timeline
@@ -21,7 +21,7 @@ _LEAD_IN = 0.005
 _FADE_OUT = 0.01
 
 
-def sound(request: protocol.MakeSound, job: Job) -> protocol.SoundMade:
+def sound(request: protocol.MakeSound, job: Job) -> results.SoundMade:
     path = request.file
     if path.suffix.lower() != ".wav":
         raise Refused(f"{path.name} would be a WAV file, so its name must end in .wav")
@@ -47,11 +47,11 @@ def sound(request: protocol.MakeSound, job: Job) -> protocol.SoundMade:
             at = np.arange(writer.length, writer.length + len(block))
             fades = np.minimum(np.minimum((at + 1) / fade_in, (length - 1 - at) / samples(_FADE_OUT)), 1)
             writer.write(quantized(block * fades[:, None].astype(np.float32)))
-    return protocol.SoundMade(origin=made.origin, source=made.source, path=str(path))
+    return results.SoundMade(origin=made.origin, source=made.source, path=str(path))
 
 
-def inspect(request: protocol.Inspect, job: Job) -> protocol.Inspection:
+def inspect(request: protocol.Inspect, job: Job) -> results.Inspection:
     snapshot = read_timeline(request.file, request.rate)
     for item in snapshot.items:
         item.gain_db = item.gain_db or 0.0
-    return protocol.Inspection(name=snapshot.name, rate=snapshot.rate, items=snapshot.items)
+    return results.Inspection(name=snapshot.name, rate=snapshot.rate, items=snapshot.items)

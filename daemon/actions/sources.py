@@ -9,7 +9,7 @@ import numpy as np
 
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.plan import Event, Plan, Take
-from foleyd.bridge.protocol import LibraryReply
+from foleyd.bridge.results import LibraryReply
 from foleyd.bridge.settings import Peer, StableAudio, read_settings
 from foleyd.bridge.words import description, recipe
 from foleyd.daemon.actions.services import Services

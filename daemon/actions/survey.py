@@ -10,7 +10,8 @@ from foleyd.bridge.draft import Draft
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.picture import Picture, Shot
 from foleyd.bridge.plan import Event, Plan, in_order
-from foleyd.bridge.protocol import UNRELATED, Access, Found
+from foleyd.bridge.protocol import UNRELATED, Access
+from foleyd.bridge.results import Found
 from foleyd.bridge.settings import Thinker, read_settings
 from foleyd.bridge.spans import Span, overlap, subtract, union
 from foleyd.daemon.actions.cut_reader import CutReader, source_spans

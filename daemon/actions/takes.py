@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from foleyd.bridge import edits, protocol
+from foleyd.bridge import edits, protocol, results
 from foleyd.bridge.draft import Draft
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.filenames import event_file
@@ -40,7 +40,7 @@ def guide_contour(path: Path, trimmed: bool) -> Contour:
     )
 
 
-def takes(request: protocol.Takes, job: Job) -> protocol.Result:
+def takes(request: protocol.Takes, job: Job) -> results.Result:
     contour = guide_contour(request.like, trimmed=True) if request.like else None
     with open_project(request.project) as project:
 
@@ -94,7 +94,7 @@ def _chosen(request: protocol.Takes, project: Project, event: Event) -> str:
     return take.id
 
 
-def _listing(project: Project, name: str) -> tuple[protocol.ListedTake, ...]:
+def _listing(project: Project, name: str) -> tuple[results.ListedTake, ...]:
     listed = []
     for event in Draft(project.plan(), project).targets(name):
         for number, take in enumerate(project.takes.of_event(event), 1):
@@ -102,6 +102,6 @@ def _listing(project: Project, name: str) -> tuple[protocol.ListedTake, ...]:
             ensure_copy(project.folder, take.id, project.folder / audio)
             in_use = take.id in (take_of(event).id, take_of(event).dry)
             listed.append(
-                protocol.ListedTake(event=event.id, number=number, in_use=in_use, audio=audio, take=take)
+                results.ListedTake(event=event.id, number=number, in_use=in_use, audio=audio, take=take)
             )
     return tuple(listed)

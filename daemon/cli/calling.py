@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from foleyd.bridge.client import Client
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.model import Model
-from foleyd.bridge.protocol import Result
+from foleyd.bridge.results import Result
 from foleyd.bridge.timecode import exact_rate
 from foleyd.daemon.cli.output import print_result
 from foleyd.daemon.cli.progress import print_found, progress_display
@@ -27,7 +27,7 @@ class _Verbatim(Client):
 
 def call(
     request: Callable[[Client], R], as_json: bool, show: Callable[[R], None], kind: type[Client] = Client
-) -> None:
+) -> R:
     with progress_display() as display, kind(on_progress=display, on_found=print_found) as client:
         result = request(client)
     if as_json:
@@ -36,6 +36,7 @@ def call(
         show(result)
     for note in getattr(result, "notes", ()):
         print(f"Note: {note}", file=sys.stderr)
+    return result
 
 
 def revise(request: Callable[[Client], Result], as_json: bool, everything: bool = False) -> None:

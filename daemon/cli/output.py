@@ -1,26 +1,22 @@
-"""What the commands print. Text from users is never read as markup."""
+"""What the commands print."""
 
 import sys
 from collections.abc import Mapping, Sequence
 
 from foleyd.bridge.conform import listed
 from foleyd.bridge.plan import Event, Plan
-from foleyd.bridge.protocol import HistoryReply, Inspection, LibraryReply, Result
+from foleyd.bridge.results import HistoryReply, Inspection, LibraryReply, Result
 from foleyd.bridge.words import item_name
 
 _MOST_ROWS, _MOST_CHANGES = 60, 8
 
 
 def _print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    # Importing rich takes a tenth of a quick command's time, and --json does without it.
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(*columns, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*map(Text, row))
-    Console(width=None if sys.stdout.isatty() else 160).print(table)
+    """Not with rich, which takes over a second for a reel's events."""
+    widths = [max(map(len, cells)) for cells in zip(columns, *rows, strict=True)]
+    for row in (columns, *rows):
+        line = "  ".join(map(str.ljust, row, widths)).rstrip()
+        print("".join(letter if letter.isprintable() else " " for letter in line))
 
 
 def _event_row(event: Event) -> list[str]:

@@ -1,6 +1,7 @@
 """What a command shows on stderr while it waits."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,17 +9,19 @@ from foleyd.bridge.client import OnProgress
 from foleyd.bridge.plan import Event
 from foleyd.bridge.words import description
 
+_QUIET_SECONDS = 5
+
 
 @contextmanager
 def progress_display() -> Iterator[OnProgress]:
-    """A bar in a terminal. Elsewhere, one line for each stage."""
+    """A bar in a terminal. Elsewhere, a line for each stage, and for its progress now and then."""
     if not sys.stderr.isatty():
-        stages: set[str] = set()
+        printed_at: dict[str, float] = {}
 
         def print_stage(stage: str, fraction: float) -> None:
-            if stage not in stages:
-                stages.add(stage)
-                print(stage, file=sys.stderr)
+            if (is_new := stage not in printed_at) or time.monotonic() - printed_at[stage] > _QUIET_SECONDS:
+                printed_at[stage] = time.monotonic()
+                print(stage if is_new else f"{stage}: {fraction:.0%}", file=sys.stderr)
 
         yield print_stage
         return

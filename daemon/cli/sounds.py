@@ -150,16 +150,27 @@ def use(
 
 @app.command()
 def setup(
-    what: Literal["stable-audio"],
+    what: Literal["stable-audio", "models"],
     model: Literal["small-sfx", "open-small", "open-1.0"] = "small-sfx",
     folder: Annotated[Path | None, typer.Option(help="Weights that you already have.")] = None,
     off: Annotated[bool, typer.Option("--off", help="Stop using it.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Install Stable Audio, fetch its weights with your token, and make a test sound."""
+    """Install Stable Audio, fetch its weights with your token, and make a test sound.
+
+    `models` fetches the default spotter's and the library's models now, instead of on first use.
+    """
+    from foleyd.daemon import hub
     from foleyd.daemon.cli.calling import call
+    from foleyd.daemon.cli.progress import progress_display
     from foleyd.daemon.engines.stable_audio import setup as stable_audio
 
+    if what == "models":
+        with progress_display() as display:
+            for wanted in (hub.NAMING, hub.MEANINGS):
+                wanted.folder(lambda stage, fraction, news=None: display(stage, fraction))
+        print("{}" if as_json else "The models are on disk.")
+        return
     if off:
         call(lambda client: client.use_stable_audio(None), as_json, lambda _: print("Stable Audio is off."))
         return

@@ -68,7 +68,7 @@ def clean(
     as_json: Json = False,
 ) -> None:
     """List, and then free, the takes that nothing refers to."""
-    from foleyd.bridge.protocol import Files
+    from foleyd.bridge.results import Files
     from foleyd.daemon.cli.calling import call
 
     def show(found: Files) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,17 +17,16 @@ from foleyd.bridge.otio_adapters.rpp_writer import write_rpp
 from foleyd.bridge.picture import Picture
 from foleyd.bridge.plan import Plan
 from foleyd.bridge.plan_file import plan_text
-from foleyd.bridge.protocol import Loudness
+from foleyd.bridge.results import Loudness
 from foleyd.daemon.delivery import rooms
 from foleyd.daemon.delivery.ledger import Ledger, key_of
 from foleyd.daemon.delivery.mixer import MIX, Mix
 from foleyd.daemon.delivery.preview import write_preview
-from foleyd.daemon.delivery.proxy import proxy_path, write_proxy
-from foleyd.daemon.files import replacing, scratch_file
+from foleyd.daemon.delivery.proxies import ensure_proxy, remove_outdated
+from foleyd.daemon.files import scratch_file
 from foleyd.daemon.handover.cue_page import cue_page
 from foleyd.daemon.handover.cue_sheet import cue_sheet
 from foleyd.daemon.handover.sketches import Sketches
-from foleyd.daemon.media.movie import Movie, probe
 from foleyd.daemon.progress import Report
 from foleyd.daemon.project.database import STATE_FOLDER
 from foleyd.daemon.project.project import open_project
@@ -80,8 +79,9 @@ class _Delivery:
 
     def notes(self) -> list[str]:
         places = {name: self.ledger.place_of(name) for name in self._names}
+        in_use = self.ledger.record.held_open
         notes = [
-            f"{name} has your changes, so the new one is {place}"
+            f"{name} {'was in use' if name in in_use else 'has your changes'}, so the new one is {place}"
             for name, place in places.items()
             if place != name
         ]
@@ -122,30 +122,11 @@ class _Delivery:
         return mix
 
     def write_preview(self, mix: Mix) -> None:
-        proxy = self._proxy()
+        proxy, self._offline = ensure_proxy(self._folder, self._picture, self._report)
         inputs = key_of(mix.key, proxy.name)
         if not self.ledger.is_current(PREVIEW, inputs):
             with scratch_file(self._scratch) as scratch:
                 write_preview(proxy, self._folder / self.ledger.place_of(MIX), scratch, self._report)
                 self.ledger.publish(PREVIEW, scratch, inputs)
-            others = (other for other in proxy.parent.glob("proxy-*") if other != proxy)
-            for outdated in sorted(others, key=lambda other: other.stat().st_mtime)[:-1]:
-                outdated.unlink()
+            remove_outdated(self._folder, proxy)
         self._write_cue_page(proxy)
-
-    def _proxy(self) -> Path:
-        picture = self._picture
-        if (path := proxy_path(self._folder, picture)).exists():
-            return path
-        used = {shot.source for shot in picture.shots}
-        movies: dict[str, Movie] = {}
-        for source in picture.sources:
-            with suppress(Refused):
-                if source.id in used and (movie := probe(Path(source.path))).id == source.id:
-                    movies[source.id] = movie
-        self._offline = [source.path for source in picture.sources if source.id in used - set(movies)]
-        path = path.with_stem(f"{path.stem}-{key_of(self._offline)}") if self._offline else path
-        if not path.exists():
-            with replacing(path) as scratch:
-                write_proxy(picture, movies, scratch, self._report)
-        return path

@@ -2,7 +2,8 @@
 
 import hashlib
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -36,6 +37,7 @@ class _Version(BaseModel):
 class _Record(BaseModel):
     # Two versions of each file, so that a crash between recording and renaming cannot disown either.
     versions: dict[str, list[_Version]] = Field(default_factory=dict)
+    held_open: set[str] = Field(default_factory=set)
 
 
 class Ledger:
@@ -61,14 +63,17 @@ class Ledger:
         path = self._folder / name
         return path.suffix in (".otio", ".json") and path.is_file() and digest_of(path) in self._absorbed
 
-    def place_of(self, name: str) -> str:
-        """Where our copy of a deliverable is, or will go."""
+    def _places(self, name: str) -> Iterator[str]:
+        """Those that hold nothing of the user's, best first."""
         stem, _, suffix = name.rpartition(".")
         for attempt in count():
             place = f"{stem}.foleyd{f'-{attempt}' if attempt > 1 else ''}.{suffix}" if attempt else name
             if not (self._folder / place).exists() or self._version(place) or self._is_absorbed(place):
-                break
-        return place
+                yield place
+
+    def place_of(self, name: str) -> str:
+        """Where our copy of a deliverable is, or will go."""
+        return next(place for place in self._places(name) if place not in self.record.held_open)
 
     def is_current(self, name: str, inputs: str) -> bool:
         version = self._version(self.place_of(name))
@@ -76,16 +81,24 @@ class Ledger:
 
     def publish(self, name: str, scratch: Path, inputs: str) -> None:
         new = _Version(digest=digest_of(scratch), signature=_signature(scratch), inputs=inputs)
-        place = self.place_of(name)
-        path, old = self._folder / place, self._version(place)
-        if path.exists() and not old:
-            kept = self._folder / STATE_FOLDER / "synced" / f"{digest_of(path)[:12]}-{path.name}"
-            with replacing(kept) as copy:
-                shutil.copyfile(path, copy)
-        self.record.versions[place] = [new, old] if old else [new]
-        self._save()
-        path.parent.mkdir(exist_ok=True)
-        scratch.replace(path)
+        for place in self._places(name):
+            path, old = self._folder / place, self._version(place)
+            if path.exists() and not old:
+                kept = self._folder / STATE_FOLDER / "synced" / f"{digest_of(path)[:12]}-{path.name}"
+                with replacing(kept) as copy:
+                    shutil.copyfile(path, copy)
+            self.record.versions[place] = [new, old] if old else [new]
+            self.record.held_open.discard(place)
+            self._save()
+            path.parent.mkdir(exist_ok=True)
+            try:
+                scratch.replace(path)
+                break
+            except PermissionError:
+                # Windows lets nothing replace a file that a player or a host has open.
+                if not path.exists():
+                    raise
+                self.record.held_open.add(place)
         self._remove_ours(f"{name.rpartition('.')[0]}.foleyd", name.rpartition(".")[2], but=place)
 
     def withdraw(self, name: str) -> None:
@@ -95,9 +108,11 @@ class Ledger:
         """Our own outdated copies would otherwise lie about, silently stale."""
         for place in list(self.record.versions):
             if place.startswith(prefix) and place.endswith(suffix) and place != but and self._version(place):
-                (self._folder / place).unlink()
-                del self.record.versions[place]
-                self._save()
+                with suppress(PermissionError):
+                    (self._folder / place).unlink()
+                    del self.record.versions[place]
+                    self.record.held_open.discard(place)
+                    self._save()
 
     def _save(self) -> None:
         with replacing(self._path) as scratch:

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from foleyd.bridge.plan import Plan
-from foleyd.bridge.protocol import Loudness
+from foleyd.bridge.results import Loudness
 from foleyd.bridge.timecode import samples
 from foleyd.daemon.delivery import meters
 from foleyd.daemon.delivery.blocks import BLOCK, Block, blocks_of

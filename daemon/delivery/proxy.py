@@ -12,10 +12,8 @@ import numpy as np
 
 from foleyd.bridge.picture import Picture, Shot
 from foleyd.bridge.spans import SLIVER
-from foleyd.daemon.delivery.ledger import key_of
 from foleyd.daemon.media.movie import Frame, Movie, frames
 from foleyd.daemon.progress import Report
-from foleyd.daemon.project.database import STATE_FOLDER
 
 _SHORT_SIDE = 360
 # Every usual frame length is a whole number of these.
@@ -27,11 +25,6 @@ class Shown(NamedTuple):
     time: float
     shot: Shot | None = None  # None for black
     frame: Frame | None = None
-
-
-def proxy_path(project: Path, picture: Picture) -> Path:
-    cut = key_of(picture.model_dump_json(include={"shots", "rate", "duration"}))
-    return project / STATE_FOLDER / f"cache/proxy-{cut}.mp4"
 
 
 def _even(length: float) -> int:

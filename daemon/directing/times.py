@@ -8,8 +8,9 @@ from foleyd.bridge.items import take_of
 from foleyd.bridge.plan import Event
 from foleyd.bridge.timing import moved
 from foleyd.bridge.words import words_in
-from foleyd.daemon.directing.clauses import Anchor, Clause
+from foleyd.daemon.directing.clauses import Clause
 from foleyd.daemon.directing.describing import check_describes
+from foleyd.daemon.directing.grammar import Anchor
 from foleyd.daemon.directing.quantities import Amount
 from foleyd.daemon.directing.references import resolve
 from foleyd.daemon.directing.scene import Scene

@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from foleyd.daemon.hub import model_folder
+from foleyd.daemon.hub import MEANINGS
 from foleyd.daemon.progress import Report, unreported
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
-_FILES = ["onnx/model.onnx", "tokenizer.json"]
 _BATCH = 128
 _SAME_MEANING, _CLEAR_LEAD = 0.66, 0.05
 
@@ -22,11 +20,13 @@ def _model() -> tuple[Any, Any]:
     import onnxruntime
     from tokenizers import Tokenizer
 
-    folder = model_folder(MODEL, _FILES, "90 MB", unreported)
+    folder = MEANINGS.folder()
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return tokenizer, onnxruntime.InferenceSession(folder / _FILES[0], options, ["CPUExecutionProvider"])
+    return tokenizer, onnxruntime.InferenceSession(
+        folder / MEANINGS.files[0], options, ["CPUExecutionProvider"]
+    )
 
 
 def embed(texts: Sequence[str], report: Report = unreported) -> NDArray[np.float32]:
@@ -48,7 +48,7 @@ def embed(texts: Sequence[str], report: Report = unreported) -> NDArray[np.float
 
 def nearest_words(words: list[str], among: list[str], report: Report) -> dict[str, str]:
     """For each word, the one among the others that plainly means the same, if any does."""
-    model_folder(MODEL, _FILES, "90 MB", report)
+    MEANINGS.folder(report)
     cosines = np.pad(embed(words) @ embed(among).T, ((0, 0), (0, 2)))
     return {
         word: among[int(row.argmax())]

@@ -11,7 +11,7 @@ from pathlib import Path
 from foleyd.bridge.draft import Draft
 from foleyd.bridge.filenames import event_file
 from foleyd.bridge.plan import Event, Plan, Take
-from foleyd.bridge.protocol import Result
+from foleyd.bridge.results import Result
 from foleyd.bridge.words import recipe
 from foleyd.daemon.project.database import connect, transaction
 from foleyd.daemon.project.revisions import Head, Revisions, changed_ids

@@ -10,7 +10,7 @@ from foleyd.bridge.errors import Refused
 from foleyd.bridge.model import Model
 from foleyd.bridge.picture import Picture
 from foleyd.bridge.plan import Event, Parked, Plan, in_order
-from foleyd.bridge.protocol import Revision
+from foleyd.bridge.results import Revision
 from foleyd.bridge.words import description
 from foleyd.daemon.project.database import transaction
 

@@ -16,7 +16,8 @@ from foleyd.bridge import protocol
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.home import Connection
 from foleyd.bridge.model import refusing_invalid
-from foleyd.bridge.protocol import PROTOCOL_VERSION, DaemonStatus, Envelope, Reply
+from foleyd.bridge.protocol import PROTOCOL_VERSION, Envelope, Reply
+from foleyd.bridge.results import DaemonStatus
 from foleyd.daemon.actions.services import Services
 from foleyd.daemon.files import replacing
 from foleyd.daemon.server.jobs import Jobs

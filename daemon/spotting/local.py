@@ -11,6 +11,7 @@ from foleyd.bridge.plan import Event
 from foleyd.bridge.spans import Span
 from foleyd.bridge.words import description
 from foleyd.daemon.ahead import ahead
+from foleyd.daemon.hub import NAMING
 from foleyd.daemon.language.meanings import names_same
 from foleyd.daemon.progress import Report
 from foleyd.daemon.spotting import naming
@@ -34,7 +35,7 @@ _TIMING = {"contacts": (0.15, 0.0), "steps": (0.4, 0.0), "strokes": (0.3, 0.9), 
 
 
 def spot(footage: Sequence[Footage], brief: Brief, report: Report) -> Findings:
-    naming.fetch_model(report)
+    NAMING.folder(report)
     found: list[list[Event]] = [[] for _ in footage]
     measured = (
         (number, stretch)

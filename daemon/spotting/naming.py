@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -10,17 +9,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from foleyd.daemon.hub import model_folder
+from foleyd.daemon.hub import NAMING
 from foleyd.daemon.media.movie import Image
-from foleyd.daemon.progress import Report, unreported
-from foleyd.daemon.spotting.vocabulary import MODEL, Phrase, embeddings, phrases
+from foleyd.daemon.spotting.vocabulary import Phrase, embeddings, phrases
 
 _IMAGE_SIZE = 224
-_FILES = ["config.json", "model.safetensors"]
-
-
-def fetch_model(report: Report) -> Path:
-    return model_folder(MODEL, _FILES, "1.5 GB", report)
 
 
 @cache
@@ -31,7 +24,7 @@ def load_model() -> Any:
 
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    model: Any = SiglipVisionModel.from_pretrained(fetch_model(unreported))
+    model: Any = SiglipVisionModel.from_pretrained(NAMING.folder())
     if torch.cuda.is_available():
         return model.to("cuda", torch.float16)
     if torch.backends.mps.is_available():

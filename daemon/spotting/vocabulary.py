@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-MODEL = "google/siglip2-base-patch16-224"
+from foleyd.daemon.hub import NAMING
+
 _EMBEDDINGS = "vocabulary.npz"
 
 
@@ -58,11 +59,11 @@ def _store_embeddings() -> None:
 
     captions = [phrase.caption for phrase in phrases()]
     prompts = [f"a photo of {caption}." for caption in captions]
-    tokens = AutoTokenizer.from_pretrained(MODEL)(
+    tokens = AutoTokenizer.from_pretrained(NAMING.name)(
         prompts, padding="max_length", max_length=64, return_tensors="pt"
     )
     with torch.inference_mode():
-        vectors = SiglipTextModel.from_pretrained(MODEL)(input_ids=tokens["input_ids"]).pooler_output
+        vectors = SiglipTextModel.from_pretrained(NAMING.name)(input_ids=tokens["input_ids"]).pooler_output
     unit = torch.nn.functional.normalize(vectors).numpy().astype(np.float16)
     np.savez_compressed(Path(__file__).with_name(_EMBEDDINGS), captions=captions, vectors=unit)
 

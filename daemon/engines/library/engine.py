@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
-from foleyd.bridge.protocol import LibraryReply
+from foleyd.bridge.results import LibraryReply
 from foleyd.daemon.engines import finishing
 from foleyd.daemon.engines.interface import Declined, Sound, SoundRequest
 from foleyd.daemon.engines.measures import fault_in

@@ -13,6 +13,7 @@ import soundfile
 
 from foleyd.bridge.errors import Refused
 from foleyd.daemon.engines.library.descriptions import describe, words_in
+from foleyd.daemon.hub import MEANINGS
 from foleyd.daemon.language.embedding import DIMENSIONS, embed
 from foleyd.daemon.language.meanings import meaning_of
 from foleyd.daemon.progress import Report
@@ -53,6 +54,7 @@ class Index:
     def refresh(self, report: Report) -> None:
         if not self.folder.is_dir():
             raise Refused(f"the library {self.folder} is not a folder; is its drive connected?")
+        MEANINGS.folder(report)
         self._folder_times, times, unreadable = {}, dict[str, int](), dict[str, str]()
         present = dict(self._walk(str(self.folder), "", times, unreadable, set()))
         with closing(sqlite3.connect(self._database, timeout=60)) as db:

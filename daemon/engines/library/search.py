@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foleyd.bridge.protocol import LibraryReply, Match
+from foleyd.bridge.results import LibraryReply, Match
 from foleyd.daemon.engines.library.index import Index, with_synonyms
 from foleyd.daemon.language.embedding import embed
 from foleyd.daemon.language.meanings import agreement, meaning_of
