@@ -58,7 +58,7 @@ class Cancel(Model):
 class OnProject(Model):
     project: AbsolutePath
     wait: bool = Field(True, description="Reply only when the mix and the other deliverables are up to date")
-    with_plan: bool = True
+    with_plan: bool | Literal["changed"] = Field(True, description="Or with only the events that changed")
 
 
 class OfPicture(Model):

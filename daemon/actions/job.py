@@ -78,7 +78,12 @@ class Job:
                     f"the plan is saved, but its deliverables are not up to date: {error}"
                 ) from error
             result = result.but(loudness=delivered.loudness, notes=[*result.notes, *delivered.notes])
-        return result.model_copy(update={"plan": project.plan()}) if request.with_plan else result
+        if not request.with_plan:
+            return result
+        plan, changed = project.plan(), set(result.changed)
+        if request.with_plan == "changed":
+            plan = Plan(events=tuple(event for event in plan.events if event.id in changed))
+        return result.model_copy(update={"plan": plan})
 
     @contextmanager
     def taking_picture(self, folder: Path) -> Iterator[Project]:

@@ -25,6 +25,11 @@ class _Verbatim(Client):
         return Result.model_construct(**data)
 
 
+class _ChangesOnly(Client):
+    def ask(self, op: str, **fields: Any) -> Any:
+        return super().ask(op, **fields | {"with_plan": "changed"})
+
+
 def call(
     request: Callable[[Client], R], as_json: bool, show: Callable[[R], None], kind: type[Client] = Client
 ) -> R:
@@ -40,13 +45,8 @@ def call(
 
 
 def revise(request: Callable[[Client], Result], as_json: bool, everything: bool = False) -> None:
-    def show(verbatim: Result) -> None:
-        data, changed = dict(verbatim), set(verbatim.changed)
-        if not everything:
-            data["plan"] = {"events": [event for event in data["plan"]["events"] if event["id"] in changed]}
-        print_result(Result(**data), everything)
-
-    call(request, as_json, show, _Verbatim)
+    kind = _Verbatim if as_json else Client if everything else _ChangesOnly
+    call(request, as_json, lambda result: print_result(result, everything), kind)
 
 
 def frame_rate(text: str | None) -> Fraction | None:

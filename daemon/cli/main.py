@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs only when it runs, so that --help is instant."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -18,6 +20,9 @@ for commands in (pictures, projects, sounds, unattended, machine):
 
 
 def main() -> None:
+    # Collecting garbage during imports, and again at exit, is a fifth of a quick command.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

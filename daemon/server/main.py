@@ -34,8 +34,9 @@ def serve(home: Home) -> None:
                 services.lender.listen(lending.address, lending.keys)
         except Refused as error:
             logging.warning("not lending: %s", error)
-        # Otherwise each full collection walks every imported module in the middle of an edit.
+        # A sync makes many short-lived objects, and collecting as they come would double its time.
         gc.freeze()
+        gc.set_threshold(100_000)
         listener.serve()
         services.lender.stop()
         services.deliveries.finish()
