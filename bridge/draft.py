@@ -91,7 +91,7 @@ class Draft:
             return [self.events[name]]
         if cue := in_order(event for event in self.events.values() if event.cue == name):
             return list(cue)
-        raise Refused(f"there is no event or cue {name}")
+        raise Refused(f"there is no event or cue {name}; `foleyd show` lists their ids")
 
     def _edit_event(self, edit: edits.EventEdit, event: Event, first_hit: float) -> None:
         match edit:

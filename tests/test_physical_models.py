@@ -64,6 +64,10 @@ def test_a_sound_is_what_it_says_and_repeatable(model, seconds):
         ("dog walks on gravel", "step", "gravel"),
         ("stone falls in water", "splash", "water"),
         ("guitar drops", "impact", "wood"),
+        ("officer fires pistol", "gunshot", "wood"),
+        ("big waves crash on rocks", "waves", "stone"),
+        ("clown bursts a balloon", "pop", "wood"),
+        ("clerk taps the keyboard", "type", "plastic"),
     ],
 )
 def test_words_choose_the_model(name, model, material):

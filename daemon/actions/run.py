@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from foleyd.bridge import edits, protocol, results
+from foleyd.bridge.conform import listed
 from foleyd.bridge.draft import Draft
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.items import take_of
@@ -74,7 +75,10 @@ def _run(request: protocol.Run, job: Job) -> results.Result:
                 for event in list(draft.events.values()):
                     if take_of(event).origin == "none" and not event.locked:
                         draft.apply(edits.Retake(id=event.id))
+            known = set(draft.events)
             found.add_events(draft)
+            if not is_first and (new := [name for name in draft.events if name not in known]):
+                draft.notes.append(f"{len(new)} newly spotted: {listed(new)}")
             if own_plan:
                 own_plan.change(draft)
             elif request.plan:

@@ -59,7 +59,9 @@ class TimelineIntake:
                 if self._snapshot.items
                 else "it is empty"
             )
-            raise Refused(f"the timeline holds none of this project's items{why and ': '}{why}")
+            raise Refused(
+                f"the timeline holds none of this project's items: {why or 'give a new cut to `foleyd run`'}"
+            )
         base, matching = self._nearest_base(draft.base, seen, bool(seen or recogniser.unreadable))
         self._conform(draft, base, matching, surveyed)
         merge = Merge(draft, lambda time: self._in_plans_cut(time, draft.picture))

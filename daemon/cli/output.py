@@ -64,7 +64,7 @@ def print_result(result: Result, everything: bool) -> None:
     if result.plan:
         print_events(result.plan, None if everything else result.changed)
         if gone := sorted(set(result.changed) - {event.id for event in result.plan.events}):
-            print(f"Removed: {listed(gone)}")
+            print(f"No longer in the plan: {listed(gone)}")
     counts = "" if everything else f": {len(result.changed)} changed, {len(result.synthesized)} synthesized"
     print(f"Revision {result.revision}{counts}.")
     if (loudness := result.loudness) and loudness.lufs is not None:

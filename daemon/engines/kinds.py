@@ -49,6 +49,7 @@ KINDS = {
     "pour": Kind("texture", -31, "props"),
     "sizzle": Kind("texture", -34, "props"),
     "engine": Kind("texture", -28, "effects"),
+    "rev": Kind("texture", -26, "effects"),
     "air": Kind("texture", -50, "ambience"),
     "stream": Kind("texture", -33, "ambience"),
     "rain": Kind("texture", -33, "ambience"),

@@ -12,7 +12,8 @@ _OF_MODEL = {
     "click": "MECHClik", "tick": "CLOCKTick", "type": "CMPTKey", "bell": "BELLMisc", "whoosh": "WHSH",
     "drip": "WATRDrip", "splash": "WATRSplsh", "pour": "WATRPour", "stream": "WATRFlow", "waves": "WATRWave",
     "rain": "RAIN", "wind": "WIND", "thunder": "THUN", "fire": "FIREBurn", "sizzle": "FIRESizz",
-    "explosion": "EXPLMisc", "gunshot": "GUNMisc", "engine": "MOTRMisc", "saw": "TOOLHand", "air": "AMBRoom",
+    "explosion": "EXPLMisc", "gunshot": "GUNMisc", "engine": "MOTRMisc",
+    "rev": "MOTRMisc", "saw": "TOOLHand", "air": "AMBRoom",
 }  # fmt: skip
 _OF_MATERIAL = {
     "wood": "WOOD",

@@ -53,7 +53,7 @@ def changed_ids(before: Plan, after: Plan) -> list[str]:
 
 def _change(before: Event | None, after: Event | None) -> str:
     if not (before and after):
-        return f"added {description(after)} at {after.hit:g} s" if after else "removed"
+        return f"added {description(after)} at {after.hit:.3f} s" if after else "removed"
     plain = [
         f"{name} {getattr(before, name)} to {value}" if isinstance(value, str | float | int | None) else name
         for name, value in after

@@ -30,6 +30,15 @@ def _lexicon() -> dict[str, dict[str, str]]:
     }
 
 
+@cache
+def _beside() -> dict[tuple[str, str], str]:
+    return {
+        (models.split()[0], stem): models.split()[1]
+        for models, words in word_lists(__package__, "lexicon.toml")["beside"].items()
+        for stem in stems_of(words)
+    }
+
+
 def _first(table: str, stems: list[str]) -> str | None:
     return next((_lexicon()[table][stem] for stem in stems if stem in _lexicon()[table]), None)
 
@@ -47,6 +56,7 @@ def design_for(request: SoundRequest) -> Design:
     ]
     said = [*action, *subject[::-1], *clause] if set(action) & set(clause) else clause[::-1]
     model = _model(request, said, subject, action, clause, doing + timbre)
+    model = next((_beside()[model, stem] for stem in doing if (model, stem) in _beside()), model)
     rest = target if model != "shatter" or not _first("materials", subject) else subject
     material = _first("materials", timbre + rest + doing) or _first("tools", doing)
     if model == "shatter" and material and material not in _BRITTLE:
@@ -96,7 +106,7 @@ def _model(
     if not _first("actions", action) or _first("declined", subject) == "crowds":
         if kind := _first("declined", clause):
             raise Declined(f"the physical models do not make {kind}")
-    elif _first("actions", action) in ("bell", "engine", "step", "wind") and (
+    elif _first("actions", action) in ("bell", "engine", "rev", "step", "wind", "creak") and (
         kind := _first("declined", clause)
     ):
         raise Declined(f"the physical models do not make {kind}")

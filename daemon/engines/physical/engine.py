@@ -26,7 +26,7 @@ _MODELS: dict[str, Callable[[Play], Signal]] = {
     "scrape": textures.scrape, "saw": textures.saw, "roll": textures.roll, "creak": textures.creak,
     "rustle": textures.rustle, "jingle": textures.jingle, "pour": textures.pour, "sizzle": textures.sizzle,
     "engine": textures.engine, "stream": textures.stream, "rain": textures.rain, "wind": textures.wind,
-    "waves": textures.waves, "fire": textures.fire, "air": textures.air,
+    "waves": textures.waves, "fire": textures.fire, "air": textures.air, "rev": textures.rev,
 }  # fmt: skip
 
 

@@ -66,8 +66,10 @@ def roll(play: Play) -> Signal:
 def creak(play: Play) -> Signal:
     """Stick and slip: a wandering train of small releases."""
     slips = (25 + 160 * drift(play.contact, play.seconds, 2.5) ** 2) / np.float32(play.design.size)
+    # No two slips take equally long. Exactly even ones would be a musical note.
+    slips *= 0.55 + 0.9 * drift(play.contact, play.seconds, 60)
     force = _pulses(slips) * (0.4 + drift(play.contact, play.seconds, 30))
-    return _through_body(play.of(size=play.design.size * 0.5, ring=3), band(force, 200, 5000))
+    return _through_body(play.of(size=play.design.size * 0.35, ring=1.5), band(force, 200, 5000))
 
 
 def rustle(play: Play) -> Signal:
@@ -93,7 +95,10 @@ def _bubbling(play: Play, lowest: float, per_second: float) -> Signal:
 
 
 def pour(play: Play) -> Signal:
-    return _bubbling(play, 450, 350) + 0.25 * noise(play.contact, play.seconds, 1200, 7000)
+    """A jet draws air under in gulps, each a cluster of bubbles."""
+    gulps = 0.15 + drift(play.contact, play.seconds, 14) ** 2
+    fine = _bubbling(play, 700, 250) + 0.12 * noise(play.contact, play.seconds, 1200, 7000)
+    return np.asarray(2 * fine * gulps + 0.6 * _bubbling(play, 350, 25))
 
 
 def stream(play: Play) -> Signal:
@@ -147,14 +152,24 @@ def sizzle(play: Play) -> Signal:
     )
 
 
-def engine(play: Play) -> Signal:
+def rev(play: Play) -> Signal:
+    """The throttle opens, and the speed drops at each change of gear."""
+    through = clock(play.seconds) / np.float32(play.voice(1).uniform(2, 3)) % 1
+    speed = np.asarray(1.6 + 2.6 * np.minimum(through / 0.9, (1 - through) / 0.1) ** 0.8, np.float32)
+    return np.asarray(engine(play, speed) * speed**0.5, np.float32)
+
+
+def engine(play: Play, speed: Signal | float = 1) -> Signal:
     contact, seconds = play.contact, play.seconds
     firing = play.voice().uniform(22, 32) * play.design.hardness**0.6 / play.design.size
-    strokes = _pulses(np.float32(firing) * (0.98 + 0.04 * drift(contact, seconds, 3))) * (
+    strokes = _pulses(np.float32(firing) * speed * (0.94 + 0.12 * drift(contact, seconds, 20))) * (
         0.7 + 0.5 * drift(contact, seconds, 40)
     )
-    exhaust = np.asarray(
-        oaconvolve(strokes, burst(play.voice(1), 0.012, 50, 500))[: len(strokes)], np.float32
+    pipe = oaconvolve(strokes, burst(play.voice(1), 0.012, 50, 500))[: len(strokes)]
+    # Each firing is also a puff of turbulent gas, unlike the last.
+    puffs = oaconvolve(strokes, np.exp(-clock(0.05) / 0.01))[: len(strokes)] * noise(
+        contact, seconds, 40, 600
     )
+    exhaust = _unit(np.asarray(pipe, np.float32)) + _unit(np.asarray(puffs, np.float32))
     clatter = noise(contact, seconds, 700, 4500) * np.abs(normalised(exhaust))
     return _unit(exhaust) + 0.9 * clatter
