@@ -39,5 +39,6 @@ def refusing_invalid(what: str) -> Iterator[None]:
                 filter(None, (".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")))
             )
             for fault in error.errors()[:5]
+            if fault["type"] != "default_factory_not_called"
         ]
         raise Refused(f"{what} is not valid: {'; '.join(faults)}") from None

@@ -117,6 +117,12 @@ class Workers:
         result: T = content
         return result
 
+    def call_again_if_crashed(self, report: Report, function: Callable[..., T], *arguments: Any) -> T:
+        try:
+            return self.call(report, function, *arguments)
+        except Crashed:
+            return self.call(report, function, *arguments)
+
     def prepare(self, function: Callable[..., Any]) -> None:
         """Have a worker start and import `function` now, if none is waiting."""
         with self._lock:

@@ -117,6 +117,17 @@ def test_two_daemons_share_one_project_and_stale_files_stop_neither(client, proj
     assert by_id(client.show(project))["cup"].hit == pytest.approx(3.41)
 
 
+def test_one_request_id_is_applied_to_each_project(home, project, tmp_path):
+    def rename(folder):
+        with Client() as own:
+            own.edit(folder, "replace the cup with a big explosion", request_id="same")
+            return by_id(own.show(folder))["cup"].take.source
+
+    with ThreadPoolExecutor() as pool:
+        sources = list(pool.map(rename, (project, shutil.copytree(project, tmp_path / "other"))))
+    assert ["explosion" in source for source in sources] == [True, True]
+
+
 def test_a_newer_project_or_daemon_is_refused_untouched(client, project, tmp_path):
     with closing(sqlite3.connect(project / ".foleyd/project.sqlite")) as db:
         db.execute("PRAGMA user_version = 99")

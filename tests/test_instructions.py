@@ -125,3 +125,15 @@ def test_in_resolve_a_marker_is_obeyed_and_one_undo_takes_it_back(client, movie,
     assert session.sync() is None
     session.check_converged()
     assert session.events() == before
+
+
+def test_a_timbre_that_another_event_has_is_still_a_wish(client, movie, tmp_path):
+    out = tmp_path / "out"
+    client.run(movie, out, plan=Plan(events=[knock(f"k{n}", n) for n in (1, 2, 3)]), wait=False)
+    for text, changed in (
+        ("make the second knock metallic and hollow", ("k2",)),
+        ("make the first knock metallic", ("k1",)),
+        ("make the last knock hollow", ("k3",)),
+        ("mute the metallic knocks", ("k1", "k2")),
+    ):
+        assert client.edit(out, text, wait=False).changed == changed

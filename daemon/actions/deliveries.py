@@ -42,7 +42,7 @@ class Deliveries:
     def now(self, folder: Path, report: Report) -> Delivered:
         with self._changed:
             self._due.pop(folder, None)
-        delivered = self._workers.call(report, deliver, folder)
+        delivered = self._workers.call_again_if_crashed(report, deliver, folder)
         self._settle(folder)
         return delivered
 

@@ -25,7 +25,6 @@ from foleyd.daemon.media.audio import Audio
 from foleyd.daemon.progress import Report
 from foleyd.daemon.project.takes import answers, space_key, take_path, write_take
 from foleyd.daemon.sharing.link import Generate, ask, connection_to
-from foleyd.daemon.workers import Crashed
 
 _AT_ONCE = 64
 _HOW_TO_GET = {
@@ -44,11 +43,9 @@ class Sources:
 
     def stable_audio(self, model: StableAudio) -> Engine:
         def generated(orders: list[Order]) -> list[Audio]:
-            call = partial(self._services.generators.call, self._report, generate, model.folder, orders)
-            try:
-                return call()
-            except Crashed:
-                return call()
+            return self._services.generators.call_again_if_crashed(
+                self._report, generate, model.folder, orders
+            )
 
         return StableAudioEngine(model.name, generated)
 

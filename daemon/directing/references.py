@@ -56,6 +56,12 @@ class Limits(NamedTuple):
 NO_LIMITS = Limits()
 
 
+def _is_timbre(token: Token, of: Ids) -> bool:
+    if token.text.endswith(("ic", "en")) and quality_in(token.text):
+        return True
+    return all(token.stem in stems_of(token.scene.seen[name].timbre or "") for name in of)
+
+
 def _named(stream: Tokens, index: int) -> Result:
     """As many words as still fit some event: in "make the cat bark", that is "cat" alone."""
     ids: Ids | None = None
@@ -74,6 +80,10 @@ def _named(stream: Tokens, index: int) -> Result:
         elif ids and (token.text.endswith(("ic", "en", "y")) or token.stem in listed("kinds", "shoes")):
             akin = frozenset()
         if not (fitting := (literal & ids or akin & ids) if ids else literal or akin):
+            break
+        # In "make the first knock metallic" that is a wish, even if another knock already is.
+        goes_on = stream[end + 1 :] and token.scene.literal(stream[end + 1].text) & fitting
+        if ids and not goes_on and _is_timbre(token, fitting):
             break
         ids, end = fitting, end + 1
     if not ids or (

@@ -47,28 +47,35 @@ class _Running:
         self.reported_at, self.stage, self.fraction = time.monotonic(), "", 0.0
 
 
+def _key(envelope: Envelope) -> tuple[str, object]:
+    """An id is applied once to each project."""
+    return envelope.id, getattr(envelope.request, "project", None)
+
+
 class Jobs:
     def __init__(self, services: Services, send: Send) -> None:
         self._services, self._send = services, send
-        self._running: dict[str, _Running] = {}
+        self._running: dict[tuple[str, object], _Running] = {}
         self._lock = threading.Lock()
 
     def running(self) -> dict[str, str]:
         with self._lock:
-            return {job_id: running.op for job_id, running in self._running.items()}
+            return {job_id: running.op for (job_id, _), running in self._running.items()}
 
     def start(self, peer: bytes, envelope: Envelope) -> None:
         """A request that is already running gains a listener, and is not started again."""
         with self._lock:
-            if running := self._running.get(envelope.id):
+            if running := self._running.get(_key(envelope)):
                 running.peers.add(peer)
                 return
-            running = self._running[envelope.id] = _Running(envelope.request.op, peer)
+            running = self._running[_key(envelope)] = _Running(envelope.request.op, peer)
         threading.Thread(target=self._run, args=(envelope, running), daemon=True).start()
 
     def cancel(self, job_id: str) -> None:
-        if running := self._running.get(job_id):
-            running.cancelled.set()
+        with self._lock:
+            for (named, _), running in self._running.items():
+                if named == job_id:
+                    running.cancelled.set()
 
     def _run(self, envelope: Envelope, running: _Running) -> None:
         def report(stage: str, fraction: float, news: Any = None) -> None:
@@ -89,7 +96,7 @@ class Jobs:
         with self._lock:
             for peer in running.peers:
                 self._send(peer, reply)
-            del self._running[envelope.id]
+            del self._running[_key(envelope)]
 
 
 def _outcome(envelope: Envelope, job: Job) -> Reply:
