@@ -42,5 +42,5 @@ class Home:
     def connection(self) -> Connection | None:
         try:
             return Connection.model_validate_json(self.connection_file.read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None

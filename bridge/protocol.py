@@ -35,7 +35,7 @@ class Access(Model):
     url: str = ""
 
     @classmethod
-    def from_environment(cls, service: str) -> "Access":
+    def from_environment(cls, service: str) -> Access:
         if service != "gemini":
             return cls(key=os.environ.get("FOLEYD_OPEN_MODEL_KEY", ""))
         key = os.environ.get("GOOGLE_API_KEY") or os.environ.get("GEMINI_API_KEY", "")

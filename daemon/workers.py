@@ -9,12 +9,10 @@ import time
 import traceback
 from collections.abc import Callable
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from typing import Any
 
 from foleyd.bridge.errors import Cancelled, FoleydError
 from foleyd.daemon.progress import Report
-
-T = TypeVar("T")
 
 _GRACE_SECONDS = 2
 
@@ -50,7 +48,7 @@ def _serve(pipe: Connection, niceness: int, imported: object) -> None:
                 except Exception as error:
                     traceback.print_exc()
                     pipe.send(("error", FoleydError(f"{type(error).__name__}: {error}")))
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         return
 
 
@@ -104,7 +102,7 @@ class Workers:
         self._idle: list[_Worker] = []
         self._lock = threading.Lock()
 
-    def call(self, report: Report, function: Callable[..., T], *arguments: Any) -> T:
+    def call[T](self, report: Report, function: Callable[..., T], *arguments: Any) -> T:
         """Run `function(*arguments, report)` in a worker."""
         while not self._slots.acquire(timeout=0.1):
             report("Waiting for another job", 0)
@@ -117,7 +115,7 @@ class Workers:
         result: T = content
         return result
 
-    def call_again_if_crashed(self, report: Report, function: Callable[..., T], *arguments: Any) -> T:
+    def call_again_if_crashed[T](self, report: Report, function: Callable[..., T], *arguments: Any) -> T:
         try:
             return self.call(report, function, *arguments)
         except Crashed:
@@ -137,7 +135,7 @@ class Workers:
             worker = self._idle.pop() if self._idle else _Worker(self._niceness)
         try:
             return worker.call(function, arguments, report)
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             worker.end()
             raise Crashed(
                 f"a worker process crashed (exit code {worker.process.exitcode}); try again"

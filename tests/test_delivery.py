@@ -1,8 +1,10 @@
 """What the files hold, checked with readers and renderers that share no code with ours."""
 
+import json
 import random
 import shutil
 import subprocess
+import sys
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,7 +14,6 @@ import numpy as np
 import opentimelineio as otio
 import pyloudnorm
 import pytest
-import rppxml
 import soundfile
 import wavinfo
 from movies import read_frames, write_movie
@@ -210,19 +211,26 @@ def test_gstreamer_renders_the_attacks_on_the_same_samples(client, tmp_path, rat
     ]
 
 
+# rppxml has no build for this Python, so .ci/run installs it for an older one.
+RPPXML_PYTHON = Path(sys.prefix, "rppxml/bin/python")
+RPPXML_ITEMS = """
+import json, rppxml, sys
+
+def blocks(parent, name):
+    return [child for child in parent.children if getattr(child, "name", None) == name]
+
+tracks = blocks(rppxml.loads(sys.stdin.buffer.read().decode()), "TRACK")
+items = [item.children for track in tracks[1:] for item in blocks(track, "ITEM")]
+print(json.dumps([{line[0]: line[1] for line in item if isinstance(line, list)} for item in items]))
+"""
+
+
+@pytest.mark.skipif(not RPPXML_PYTHON.exists(), reason="rppxml is not installed")
 def test_rppxml_reads_our_project_with_awkward_names(client, project):
     names = {"knock": '#1 "knock"', "cup": "café's 音 hits > <ITEM", "rain": "rain \"x\" 'y' falls"}
     client.apply(project, *(edits.Rename(id=event, name=name) for event, name in names.items()), wait=True)
-
-    def blocks(parent, name):
-        return [child for child in parent.children if getattr(child, "name", None) == name]
-
-    tracks = blocks(rppxml.loads((project / "project.rpp").read_text("utf-8")), "TRACK")
-    items = [
-        {line[0]: line[1] for line in item.children if isinstance(line, list)}
-        for track in tracks[1:]
-        for item in blocks(track, "ITEM")
-    ]
+    text = (project / "project.rpp").read_bytes()
+    items = json.loads(subprocess.check_output([RPPXML_PYTHON, "-c", RPPXML_ITEMS], input=text))
     assert {item["NAME"]: item["POSITION"] + item["SNAPOFFS"] for item in items} == pytest.approx(
         dict(zip(names.values(), (1, 3.01, 6), strict=True))
     )

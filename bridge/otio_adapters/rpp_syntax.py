@@ -16,13 +16,13 @@ _FIELD = re.compile(r""""([^"]*)"?|'([^']*)'?|`([^`]*)`?|([^ \t]+)""")
 class Block:
     header: list[str]
     # Lines stay unsplit until asked for, as most of a project is plug-in state.
-    children: list["str | Block"] = field(default_factory=list)
+    children: list[str | Block] = field(default_factory=list)
 
     @property
     def name(self) -> str:
         return self.header[0] if self.header else ""
 
-    def blocks(self, name: str) -> Iterator["Block"]:
+    def blocks(self, name: str) -> Iterator[Block]:
         return (child for child in self.children if isinstance(child, Block) and child.name == name)
 
     def fields(self, name: str) -> list[str]:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic_core import to_json
 
@@ -14,8 +14,6 @@ from foleyd.bridge.results import Result
 from foleyd.bridge.timecode import exact_rate
 from foleyd.daemon.cli.output import print_result
 from foleyd.daemon.cli.progress import print_found, progress_display
-
-R = TypeVar("R", bound=Model)
 
 
 class _Verbatim(Client):
@@ -30,7 +28,7 @@ class _ChangesOnly(Client):
         return super().ask(op, **fields | {"with_plan": "changed"})
 
 
-def call(
+def call[R: Model](
     request: Callable[[Client], R], as_json: bool, show: Callable[[R], None], kind: type[Client] = Client
 ) -> R:
     with progress_display() as display, kind(on_progress=display, on_found=print_found) as client:
@@ -52,5 +50,5 @@ def revise(request: Callable[[Client], Result], as_json: bool, everything: bool 
 def frame_rate(text: str | None) -> Fraction | None:
     try:
         return exact_rate(Fraction(text)) if text else None
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise Refused(f"{text} is not a frame rate; write it like 25, 23.976 or 30000/1001") from None

@@ -15,7 +15,7 @@ def _print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Not with rich, which takes over a second for a reel's events."""
     widths = [max(map(len, cells)) for cells in zip(columns, *rows, strict=True)]
     for row in (columns, *rows):
-        line = "  ".join(map(str.ljust, row, widths)).rstrip()
+        line = "  ".join(map(str.ljust, row, widths, strict=True)).rstrip()
         print("".join(letter if letter.isprintable() else " " for letter in line))
 
 

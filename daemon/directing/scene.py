@@ -58,7 +58,7 @@ class Scene:
                 index[key].update(ids)
         return {key: frozenset(ids) for key, ids in index.items()}
 
-    def branch(self) -> "Scene":
+    def branch(self) -> Scene:
         """A copy on which a reading of the next clause can be tried."""
         other = copy.copy(self)
         other.draft = copy.copy(self.draft)

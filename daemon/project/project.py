@@ -35,7 +35,7 @@ def _memory(folder: Path, project_id: str) -> _Memory:
 
 
 @contextmanager
-def open_project(folder: Path, create: bool = False) -> Iterator["Project"]:
+def open_project(folder: Path, create: bool = False) -> Iterator[Project]:
     """Nothing stays open between requests, so a project's folder can be moved or copied at rest."""
     with closing(connect(folder, create)) as db:
         yield Project(folder, db)

@@ -83,7 +83,7 @@ def ask(
             link.send([Message(request=request).model_dump_json().encode(), movie])
             while not (frames := link.receive()):
                 report("Waiting for the shared machine", 0)
-    except (ConnectionError, zmq.ZMQError):
+    except ConnectionError, zmq.ZMQError:
         raise FoleydError(
             f"the shared machine at {connection.address} is off, or does not know this machine's key; "
             "`foleyd share use --off` works here instead"

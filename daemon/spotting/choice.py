@@ -18,7 +18,7 @@ def spot_with(footage: Sequence[Footage], brief: Brief, report: Report) -> Findi
     spotter: Spotter = import_module(f"foleyd.daemon.spotting.{name}").spot
     found, notes = spotter(footage, brief, report)
     if guides:
-        found = list(map(guide_track.retimed, found, guides))
+        found = list(map(guide_track.retimed, found, guides, strict=True))
     return Findings([list(map(_marked, events)) for events in found], notes)
 
 

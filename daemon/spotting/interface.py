@@ -57,4 +57,4 @@ def share_of(report: Report, footage: Sequence[Footage]) -> list[Report]:
     def part(done: float, length: float, total: float = sum(lengths)) -> Report:
         return lambda stage, fraction, news=None: report(stage, (done + fraction * length) / total, news)
 
-    return list(map(part, accumulate(lengths, initial=0.0), lengths))
+    return list(map(part, accumulate(lengths, initial=0.0), lengths, strict=False))

@@ -48,7 +48,7 @@ class MotionMeter:
         followed = cv2.remap(
             later, self._pixels + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
-        unexplained = np.abs(followed - earlier)
+        unexplained = np.abs(followed - earlier, dtype=np.float32)
         contrast = max(float(earlier.std()), float(later.std()), 12)
         if unexplained.mean() > _UNEXPLAINED_AT_A_CUT * contrast:
             return None

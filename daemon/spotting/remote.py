@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from foleyd.bridge.conform import carried
@@ -17,10 +18,10 @@ _FEWEST_FRAMES = 3
 
 
 def spot(footage: Sequence[Footage], brief: Brief, report: Report) -> Findings:
-    return Findings(list(map(_events, footage, [brief] * len(footage), share_of(report, footage))), [])
+    return Findings(list(map(partial(_events, brief), footage, share_of(report, footage), strict=True)), [])
 
 
-def _events(piece: Footage, brief: Brief, report: Report) -> list[Event]:
+def _events(brief: Brief, piece: Footage, report: Report) -> list[Event]:
     assert brief.lender
     (movie, (start, end)), events = piece, []
     while (length := min(end - start, _MOST_SECONDS_SENT)) * movie.rate >= _FEWEST_FRAMES:

@@ -33,7 +33,7 @@ def spot(footage: Sequence[Footage], brief: Brief, report: Report) -> Findings:
     seconds = sum(lengths) + (count - len(lengths)) * OVERLAP
     stage = session.estimate(count * (2 + _USUAL_RECHECKS), seconds * (1 + SLOW_RATE * (1 + _USUAL_RECHECKS)))
     report(stage, 0)
-    surveys = list(map(partial(_shots_and_contacts, brief), footage, share_of(report, footage)))
+    surveys = list(map(partial(_shots_and_contacts, brief), footage, share_of(report, footage), strict=True))
     asked = [
         (piece.movie, window)
         for piece, (shots, _) in zip(footage, surveys, strict=True)

@@ -24,7 +24,7 @@ class Stretch(NamedTuple):
     motion: Motion
     stills: dict[float, Image]
 
-    def during(self, span: Span) -> "Stretch":
+    def during(self, span: Span) -> Stretch:
         inside = (self.times >= span[0]) & (self.times <= span[1])
         return self._replace(span=span, times=self.times[inside], motion=self.motion[inside])
 

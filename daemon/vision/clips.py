@@ -15,11 +15,11 @@ class Clip(NamedTuple):
     times: list[float]  # when each image's frame begins, in the movie
     images: list[Image]
 
-    def padded(self) -> "Clip":
+    def padded(self) -> Clip:
         spare = max(_FEWEST_IMAGES - len(self.times), 0)
         return Clip(self.times + self.times[-1:] * spare, self.images + self.images[-1:] * spare)
 
-    def part(self, seconds: slice) -> "Clip":
+    def part(self, seconds: slice) -> Clip:
         return Clip(self.times[seconds], self.images[seconds]).padded()
 
 

@@ -48,7 +48,7 @@ class OpenModel:
             )
         try:
             return self._answer(response.json())
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             raise FoleydError(f"{self._url} did not answer with a chat completion") from None
 
     def _body(self, question: Question) -> Json:

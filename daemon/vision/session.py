@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -14,8 +14,6 @@ from foleyd.bridge.protocol import Access
 from foleyd.bridge.settings import read_settings
 from foleyd.daemon.files import replacing
 from foleyd.daemon.vision.interface import MOST_OUTPUT_TOKENS, Answer, Busy, Question, Service
-
-T = TypeVar("T", bound=BaseModel)
 
 # Together they outlast a per-minute rate limit.
 _WAITS = (1, 4, 15, 45)
@@ -82,7 +80,9 @@ class Session:
         cost = f", for about ${self._spent:.2f}" * any(self.service.prices)
         return f"answered by {', '.join(sorted(self._models)) or self.service.name}{cost}"
 
-    def ask(self, question: Question, shape: type[T], check: Callable[[T], None] = lambda reply: None) -> T:
+    def ask[T: BaseModel](
+        self, question: Question, shape: type[T], check: Callable[[T], None] = lambda reply: None
+    ) -> T:
         question = question._replace(schema=shape.model_json_schema())
         answer = self.answer(question)
         try:

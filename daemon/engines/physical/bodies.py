@@ -29,7 +29,7 @@ class Play(NamedTuple):
     def voice(self, part: int = 0) -> Random:
         return np.random.default_rng([self.voice_seed, part])
 
-    def of(self, **changes: str | float) -> "Play":
+    def of(self, **changes: str | float) -> Play:
         return self._replace(design=self.design._replace(**changes))  # type: ignore[arg-type]
 
 

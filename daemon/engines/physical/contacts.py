@@ -43,7 +43,7 @@ def crack(play: Play) -> Signal:
 def pop(play: Play) -> Signal:
     """Air let go all at once, and the ring of the cavity that held it."""
     cavity = play.voice().uniform(250, 500) / play.design.size
-    ring = modes(np.array([cavity, cavity * 2.3]), np.array([1, 0.4]), np.array([90, 160]))
+    ring = modes(np.array([cavity, cavity * 2.3]), np.array([1, 0.4]), np.array([90.0, 160.0]))
     return layered(
         (0, 1, burst(play.contact, 0.006, 300, 9000)),
         (0, 0.7, ring),

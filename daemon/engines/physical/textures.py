@@ -114,7 +114,7 @@ def rain(play: Play) -> Signal:
         np.float32,
     )
     if play.design.material in ("metal", "glass", "plastic"):
-        return patter + 0.5 * _through_body(play, crackle(contact, density / 6, 300, 8000))
+        patter += 0.5 * _through_body(play, crackle(contact, density / 6, 300, 8000))
     return patter
 
 

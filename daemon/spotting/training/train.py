@@ -32,7 +32,7 @@ def _sample(random: np.random.Generator, example: Example) -> tuple[np.ndarray, 
     if random.random() < 0.5:
         motion = motion[..., ::-1]
         motion[:, SIDEWAYS] *= -1
-    motion = np.roll(motion, random.integers(-3, 4, 2), axis=(2, 3))
+    motion = np.roll(motion, random.integers(-3, 4, 2).tolist(), axis=(2, 3))
     if random.random() < 0.1:
         motion = motion[..., ::-1, :]
         motion[:, DOWNWARDS] *= -1
