@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import opentimelineio as otio
+from pydantic_core import from_json
 
 from foleyd.bridge.errors import Refused
 from foleyd.bridge.otio_adapters.edl import read_edl
@@ -57,7 +58,8 @@ def _bundled_text(path: Path) -> str:
 
 
 def _read_otio(text: str) -> Any:
-    # Python's parser refuses bottomless nesting, which would crash OpenTimelineIO's.
+    # This parser refuses deep nesting, which would crash OpenTimelineIO's.
+    from_json(text)
     return otio.adapters.read_from_string(json.dumps(json.loads(text, object_hook=_readable)), "otio_json")
 
 

@@ -40,7 +40,8 @@ def write_proxy(picture: Picture, movies: dict[str, Movie], path: Path, report: 
 def proxied(picture: Picture, movies: dict[str, Movie], path: Path) -> Generator[Shown]:
     """Each frame, as it is added. Gaps, and sources that are not among `movies`, are black."""
     aspect = next((movie.aspect for movie in movies.values()), 16 / 9)
-    width, height = _even(_SHORT_SIDE * max(aspect, 1)), _even(_SHORT_SIDE / min(aspect, 1))
+    side = min(max((movie.short_side for movie in movies.values()), default=_SHORT_SIDE), _SHORT_SIDE)
+    width, height = _even(side * max(aspect, 1)), _even(side / min(aspect, 1))
     black = av.VideoFrame.from_ndarray(np.zeros((height, width, 3), np.uint8)).reformat(format="yuv420p")
     with av.open(str(path), "w", format="mp4") as container:
         stream = container.add_stream("libx264", picture.rate, {"preset": "ultrafast", "crf": "24"})

@@ -102,7 +102,8 @@ def _performed(sound: Sound, request: SoundRequest, contour: Contour) -> Sound:
     times = np.arange(len(energy)) * _TRANSFORM.hop
     for _ in range(3):
         heard = _log_mel(audio).mean(axis=0)[: len(energy)]
-        gains = np.minimum(energy - (heard - heard.max()), _LARGEST_BOOST_DB)
+        lacking = energy - heard + heard.max()
+        gains = np.minimum(lacking, _LARGEST_BOOST_DB)
         audio = audio * (10 ** (np.interp(np.arange(length), times, gains) / 20)).astype(np.float32)[:, None]
     audio *= np.float32(min(peak * (1.5 if sound.sustained else 1), amplitude(-1.5)) / np.abs(audio).max())
     source = f"{sound.source}, shaped by a contour"

@@ -17,7 +17,9 @@ _HIT_UNDER_LOUDEST_DB = 14
 
 
 def magnitude(audio: Audio) -> Audio:
-    return np.asarray(np.maximum(np.abs(audio[:, 0]), np.abs(audio[:, -1])), np.float32)
+    left, right = abs(audio[:, 0]), abs(audio[:, -1])
+    louder: Audio = np.maximum(left, right)
+    return louder
 
 
 def attack_of(audio: Audio) -> int:

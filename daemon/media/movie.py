@@ -37,6 +37,7 @@ class Movie(NamedTuple):
     start_frame: int
     drop_frame: bool
     aspect: float  # as displayed
+    short_side: int
 
 
 class Frame(NamedTuple):
@@ -97,7 +98,8 @@ def _probe(path: Path, size: int, modified: int) -> Movie:
         raise Refused(f"{path.name} is longer than the limit of {LONGEST_SECONDS // 3600} hours")
     start_frame = frames_in(timecode, rate)
     aspect = 1 / aspect if round(first.rotation / 90) % 2 else aspect
-    return Movie(path, _content_id(path, size), rate, duration, began, start_frame, ";" in timecode, aspect)
+    timing = (rate, duration, began, start_frame, ";" in timecode)
+    return Movie(path, _content_id(path, size), *timing, aspect, min(first.width, first.height))
 
 
 def _last_frame_end(path: Path, rate: Fraction) -> tuple[float, int]:

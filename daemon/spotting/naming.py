@@ -22,8 +22,8 @@ def load_model() -> Any:
     from transformers import SiglipVisionModel
     from transformers.utils import logging
 
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     model: Any = SiglipVisionModel.from_pretrained(NAMING.folder())
     if torch.cuda.is_available():
         return model.to("cuda", torch.float16)
