@@ -64,7 +64,7 @@ def test_events_and_preview_follow_speed_and_reverse(recut, project, movie):
     source, preview = read_frames(movie), read_frames(project / "preview.mp4")
     assert len(preview) == 72
     for shown, wanted in ((10, 20), (24, 95), (50, 69), (71, 48)):
-        small = preview[shown][1][::15, ::15].astype(int)
+        small = preview[shown][1][::4, ::4].astype(int)
         distances = [np.abs(image[::4, ::4] - small).mean() for _, image in source]
         assert abs(int(np.argmin(distances)) - wanted) <= 1
 
