@@ -1,5 +1,6 @@
 """Edits, host syncs and re-conforms on a warm daemon, through the client."""
 
+import os
 import random
 from dataclasses import asdict
 from pathlib import Path
@@ -62,14 +63,12 @@ def time_conform(client: Client, project: Path, movie: Path, seconds: int) -> No
 
 
 def time_commands(client: Client, project: Path, count: int) -> None:
-    for flags in (["--no-wait"], ["--no-wait", "--json"]):
-        measure(
-            f"foleyd edit {' '.join(flags)}, among {count}",
-            400,
-            15,
-            lambda run, flags=flags: foleyd("edit", project, "make the second knock 0.1 dB louder", *flags),
-            before=lambda: client.show(project, wait=True),
-        )
+    def edit(run: int) -> None:
+        foleyd("edit", project, "make the second knock 0.1 dB louder", "--no-wait", "--json")
+
+    name = f"foleyd edit --no-wait --json, among {count}"
+    measure(name, 400, 15, edit, before=lambda: client.show(project) and os.sync())
+    measure("  while the disk still writes the last mix", None, 15, edit, before=lambda: client.show(project))
     text = "move the second knock 2 frames later and make the last cup 1 dB quieter"
     measure(
         f"Read an instruction among {count}",

@@ -5,7 +5,6 @@ from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
-from numpy.typing import NDArray
 
 from foleyd.bridge.plan import Event
 from foleyd.bridge.spans import Span
@@ -13,6 +12,7 @@ from foleyd.bridge.words import description
 from foleyd.daemon.ahead import ahead
 from foleyd.daemon.hub import NAMING
 from foleyd.daemon.language.meanings import names_same
+from foleyd.daemon.media.movie import Image
 from foleyd.daemon.progress import Report
 from foleyd.daemon.spotting import naming
 from foleyd.daemon.spotting.activity import active_spans, activity_of, moving_with, top_speed
@@ -66,7 +66,7 @@ def _events_in(stretch: Stretch, brief: Brief) -> Iterator[Event]:
     if stretch.span[1] - stretch.span[0] < _SHORTEST_SHOT:
         return
     if brief.ambience:
-        place = naming.ranked(_look(stretch, []), {"places": 0})[0]
+        place = naming.ranked(_stills(stretch, []), {"places": 0})[0]
         yield _event(place, stretch.span).but(cue=AMBIENCE)
     for source in sources_in(stretch):
         cues = group_into_cues(find_contacts(source.times, source.motion, contact_chances(source.motion)))
@@ -75,18 +75,18 @@ def _events_in(stretch: Stretch, brief: Brief) -> Iterator[Event]:
             yield from _action(source.during(span), cue, brief.only)
 
 
-def _look(stretch: Stretch, contacts: Sequence[Contact]) -> NDArray[np.float32]:
+def _stills(stretch: Stretch, contacts: Sequence[Contact]) -> list[Image]:
     times = [one.time for one in sorted(contacts, key=lambda one: -one.chance)]
     times += np.linspace(*stretch.span, _STILLS_NAMED + 2)[1:-1].tolist()
     shown = list(dict.fromkeys(map(stretch.still_near, times)))[:_STILLS_NAMED]
-    return naming.look_at([stretch.stills[time] for time in shown])
+    return [stretch.stills[time] for time in shown]
 
 
 def _action(stretch: Stretch, contacts: Sequence[Contact], only: str) -> list[Event]:
     activity = activity_of(stretch)
     if not contacts and np.percentile(activity, 75) < _STILLNESS:
         return []
-    fitting = naming.ranked(_look(stretch, contacts), _leanings(contacts, stretch))[
+    fitting = naming.ranked(_stills(stretch, contacts), _leanings(contacts, stretch))[
         : _NAMED_AMONG if only else 1
     ]
     phrase = next((phrase for phrase in fitting if not only or names_same(only, " ".join(phrase[:4]))), None)

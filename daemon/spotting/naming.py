@@ -14,6 +14,7 @@ from foleyd.daemon.media.movie import Image
 from foleyd.daemon.spotting.vocabulary import Phrase, embeddings, phrases
 
 _IMAGE_SIZE = 224
+_CLEAR_LEAD = 0.02
 
 
 @cache
@@ -33,19 +34,27 @@ def load_model() -> Any:
     return model.to(torch.bfloat16) if torch.cpu._is_avx512_bf16_supported() else model
 
 
-def look_at(images: Sequence[Image]) -> NDArray[np.float32]:
-    """The images' mean direction in the model's space."""
-    model = load_model()
-    fitted = [cv2.resize(image, (_IMAGE_SIZE, _IMAGE_SIZE), interpolation=cv2.INTER_AREA) for image in images]
-    pixels = torch.from_numpy(np.stack(fitted)).permute(0, 3, 1, 2) / 127.5 - 1
+def _look_at(image: Image) -> NDArray[np.float32]:
+    """The image's direction in the model's space."""
+    model, fitted = load_model(), cv2.resize(image, (_IMAGE_SIZE, _IMAGE_SIZE), interpolation=cv2.INTER_AREA)
+    pixels = torch.from_numpy(fitted)[None].permute(0, 3, 1, 2) / 127.5 - 1
     with torch.inference_mode():
         seen = model(pixel_values=pixels.to(model.device, model.dtype)).pooler_output
-    return torch.nn.functional.normalize(seen.float()).mean(dim=0).cpu().numpy()
+    return torch.nn.functional.normalize(seen.float())[0].cpu().numpy()
 
 
-def ranked(look: NDArray[np.float32], leanings: Mapping[str, float]) -> list[Phrase]:
-    """The phrases of the kinds in `leanings`, best first. Each kind's leaning is added to the cosine."""
-    return sorted(
-        (phrase for phrase in phrases() if phrase.kind in leanings),
-        key=lambda phrase: -float(embeddings()[phrase.caption] @ look) - leanings[phrase.kind],
-    )
+def ranked(stills: Sequence[Image], leanings: Mapping[str, float]) -> list[Phrase]:
+    """The phrases of the kinds in `leanings`, best first. Each kind's leaning is added to the cosine.
+
+    A look is the spotter's dearest step, so the next still is used only while the answer is close.
+    """
+    looks, best_first = [], [phrase for phrase in phrases() if phrase.kind in leanings]
+    for still in stills:
+        looks.append(_look_at(still))
+        look = np.mean(looks, axis=0)
+        scores = {one: float(embeddings()[one.caption] @ look) + leanings[one.kind] for one in best_first}
+        best_first.sort(key=scores.__getitem__, reverse=True)
+        rival = next(one for one in best_first if one[1:] != best_first[0][1:])
+        if scores[best_first[0]] - scores[rival] >= _CLEAR_LEAD:
+            break
+    return best_first
