@@ -1,5 +1,7 @@
 """Changing an existing project: typed edits, edited files, undo and redo."""
 
+import math
+
 from foleyd.bridge import protocol, results
 from foleyd.bridge.draft import Draft
 from foleyd.bridge.items import items_of
@@ -9,7 +11,7 @@ from foleyd.bridge.plan_file import parse_plan
 from foleyd.bridge.results import Result
 from foleyd.bridge.sync.changes import is_plain
 from foleyd.bridge.sync.conflicts import check_mergeable
-from foleyd.bridge.textfiles import check_file, read_text
+from foleyd.bridge.textfiles import LARGEST_TEXT_FILE, check_file, read_text
 from foleyd.daemon.actions.job import Job
 from foleyd.daemon.actions.plan_intake import PlanIntake
 from foleyd.daemon.actions.timeline_intake import TimelineIntake
@@ -35,7 +37,7 @@ def apply(request: protocol.Apply, job: Job) -> Result:
 
 def sync(request: protocol.Sync, job: Job) -> Result:
     with open_project(request.project) as project:
-        check_file(request.file)
+        check_file(request.file, math.inf if request.file.suffix.lower() == ".otioz" else LARGEST_TEXT_FILE)
         digest = digest_of(request.file)
         if is_timeline(request.file) or '"OTIO_SCHEMA"' in (text := read_text(request.file))[:200]:
             result = _sync_timeline(request, job, project, digest)
