@@ -17,12 +17,15 @@ _LOST = (
     | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
 )
 _CONNECT_MS = 5000
+# A lost link is replaced, not mended. Retries would fill an idle client's monitor, which freezes libzmq.
+_RETRY_MS = 24 * 3600 * 1000
 
 
 class CurveLink:
     def __init__(self, connection: Connection) -> None:
         self._socket: zmq.SyncSocket = zmq.Socket(zmq.Context.instance(), zmq.DEALER)
         self._socket.linger, self._socket.connect_timeout = 0, _CONNECT_MS
+        self._socket.reconnect_ivl = _RETRY_MS
         self._socket.tcp_keepalive, self._socket.tcp_keepalive_idle = 1, 30
         self._socket.curve_serverkey = connection.server_key.encode()
         self._socket.curve_publickey = connection.client_key.encode()

@@ -150,6 +150,7 @@ def drop_storm(folder, count, clip, seed):
             file.close()
         for name in names:
             if name in junk:
+                until(lambda: watcher.state(name) == "failed", 900)  # noqa: B023
                 assert "not a movie" in watcher.error(f"{name}.mp4")
             else:
                 until(lambda: watcher.plan(name)["revision"] > 1, 900)  # noqa: B023

@@ -68,6 +68,17 @@ def test_a_media_path_or_a_playlist_opens_no_url(client, tmp_path):
             server.accept()
 
 
+def test_a_lost_link_does_not_keep_calling_the_old_port(client):
+    client.start()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        stale = client.home.connection().but(address=f"tcp://127.0.0.1:{server.getsockname()[1]}")
+        with closing(CurveLink(stale)):
+            server.accept()[0].close()
+            server.settimeout(0.6)
+            with pytest.raises(TimeoutError):
+                server.accept()
+
+
 def test_no_name_or_bundle_entry_writes_outside_the_project(client, movie, tmp_path):
     (inner := tmp_path / "a/b").mkdir(parents=True)
     with zipfile.ZipFile(inner / "cut.otioz", "w") as bundle:
