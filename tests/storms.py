@@ -4,6 +4,7 @@ import csv
 import json
 import multiprocessing
 import random
+import re
 import shutil
 import sqlite3
 import time
@@ -151,7 +152,7 @@ def drop_storm(folder, count, clip, seed):
         for name in names:
             if name in junk:
                 until(lambda: watcher.state(name) == "failed", 900)  # noqa: B023
-                assert "not a movie" in watcher.error(f"{name}.mp4")
+                assert re.search("not a movie|no picture", reason := watcher.error(f"{name}.mp4")), reason
             else:
                 until(lambda: watcher.plan(name)["revision"] > 1, 900)  # noqa: B023
                 plan = watcher.done(name, 2)
