@@ -63,12 +63,14 @@ def time_conform(client: Client, project: Path, movie: Path, seconds: int) -> No
 
 
 def time_commands(client: Client, project: Path, count: int) -> None:
-    def edit(run: int) -> None:
-        foleyd("edit", project, "make the second knock 0.1 dB louder", "--no-wait", "--json")
+    for flags in (["--no-wait"], ["--no-wait", "--json"]):
 
-    name = f"foleyd edit --no-wait --json, among {count}"
-    measure(name, 400, 15, edit, before=lambda: client.show(project) and os.sync())
-    measure("  while the disk still writes the last mix", None, 15, edit, before=lambda: client.show(project))
+        def edit(run: int, flags: list[str] = flags) -> None:
+            foleyd("edit", project, "make the second knock 0.1 dB louder", *flags)
+
+        name = f"foleyd edit {' '.join(flags)}, among {count}"
+        measure(name, 400, 15, edit, before=lambda: client.show(project) and os.sync())
+        measure("  while the disk still writes the last mix", None, 15, edit, lambda: client.show(project))
     text = "move the second knock 2 frames later and make the last cup 1 dB quieter"
     measure(
         f"Read an instruction among {count}",

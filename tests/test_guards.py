@@ -28,6 +28,7 @@ LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
 PAST_A_LIMIT = {
     "huge.otio": (lambda path: sparse(path, 600 << 20), "limit of 512 MiB"),
     "deep.rpp": (lambda path: path.write_text("<REAPER_PROJECT\n" + "<X\n" * 100_000), "nested"),
+    "bottomless.otio": (lambda path: path.write_text("[" * 100_000), "recursion"),
     "deep.otio": (lambda path: path.write_text("[" * 20_000 + "]" * 20_000), "recursion"),
     "deep.json": (lambda path: path.write_text("[" * 100_000), "not valid JSON"),
     "many.json": (

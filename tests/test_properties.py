@@ -110,7 +110,7 @@ any_edit = st.one_of(
 
 
 @given(st.lists(st.lists(any_edit, min_size=1, max_size=3), max_size=6))
-@settings(max_examples=15)
+@settings(max_examples=25)
 def test_as_many_undos_as_edits_give_the_first_plan(client, movie, revisions):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)
